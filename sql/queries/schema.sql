@@ -1,0 +1,55 @@
+-- name: configure
+-- Opens every transaction. The extensions may live in any schema; JIT costs spatial queries more than it saves.
+SELECT set_config('search_path', concat_ws(', ', 'zoneclf_store, zoneclf', string_agg(DISTINCT extnamespace::regnamespace::text, ', '), 'pg_temp'), true),
+       set_config('jit', 'off', true)
+FROM pg_catalog.pg_extension
+WHERE extname IN ('postgis', 'vector');
+
+-- name: exists
+-- Whether zoneclf was ever installed here.
+SELECT to_regclass('zoneclf_store.installation') IS NOT NULL;
+
+-- name: installed
+-- What is installed.
+SELECT version_num AS revision, release, digest FROM alembic_version, installation;
+
+-- name: lock
+-- Makes a second upgrade wait for the first.
+SELECT pg_advisory_xact_lock(hashtextextended('zoneclf upgrade', 0));
+
+-- name: create_extensions
+-- Needs no privilege where they exist already.
+SET LOCAL search_path = public;
+CREATE EXTENSION IF NOT EXISTS postgis;
+CREATE EXTENSION IF NOT EXISTS vector;
+
+-- name: create
+-- The public views and functions stand apart from the tables. An owner who may not create schemas can be given them.
+DO $$
+BEGIN
+    IF to_regnamespace('zoneclf') IS NULL THEN CREATE SCHEMA zoneclf; END IF;
+    IF to_regnamespace('zoneclf_store') IS NULL THEN CREATE SCHEMA zoneclf_store; END IF;
+END $$;
+
+-- name: record
+-- Notes which release's functions and views are in place.
+INSERT INTO installation (release, digest) VALUES (%(release)s, %(digest)s)
+ON CONFLICT (only_row) DO UPDATE SET release = excluded.release, digest = excluded.digest;
+
+-- name: drop_objects
+-- Clears the way for a downgrade: every view and function, and with the functions their triggers.
+DO $$
+DECLARE
+    statement text;
+BEGIN
+    FOR statement IN
+        SELECT 'DROP VIEW IF EXISTS ' || format('%I.%I', schemaname, viewname) || ' CASCADE'
+        FROM pg_views WHERE schemaname IN ('zoneclf', 'zoneclf_store')
+        UNION ALL
+        SELECT 'DROP FUNCTION IF EXISTS ' || oid::regprocedure || ' CASCADE'
+        FROM pg_proc WHERE pronamespace::regnamespace::text IN ('zoneclf', 'zoneclf_store')
+    LOOP
+        EXECUTE statement;
+    END LOOP;
+    UPDATE zoneclf_store.installation SET digest = '';
+END $$;

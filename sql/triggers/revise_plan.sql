@@ -1,0 +1,38 @@
+-- Passes changes of zones on to their plans, so that a stage finds its work without reading the zones.
+CREATE OR REPLACE FUNCTION zoneclf_store.revise_plan() RETURNS trigger
+LANGUAGE plpgsql SET search_path FROM CURRENT
+AS $$
+DECLARE
+    revised int[];
+    relabelled int[];
+BEGIN
+    IF TG_OP = 'UPDATE' THEN
+        SELECT array_agg(DISTINCT plan_id) FILTER (WHERE changed),
+               array_agg(DISTINCT plan_id) FILTER (WHERE was IS DISTINCT FROM label OR changed AND label IS NOT NULL)
+        INTO revised, relabelled
+        FROM (
+            SELECT n.plan_id, n.revision <> o.revision AS changed,
+                   zoneclf_store.training_label(o.reviewed_label, o.review_outdated, o.supplied_label, o.map_label) AS was,
+                   zoneclf_store.training_label(n.reviewed_label, n.review_outdated, n.supplied_label, n.map_label) AS label
+            FROM zones_written n JOIN zones_before o USING (fid)
+        ) pairs;
+    ELSE
+        SELECT array_agg(plan_id), array_agg(plan_id) FILTER (WHERE labelled) INTO revised, relabelled
+        FROM (
+            SELECT plan_id, bool_or(coalesce(reviewed_label, supplied_label, map_label) IS NOT NULL) AS labelled
+            FROM zones_written GROUP BY plan_id
+        ) plans;
+    END IF;
+    UPDATE plan SET revision = nextval('revision') WHERE id = ANY (revised);
+    UPDATE plan SET label_revision = nextval('revision') WHERE id = ANY (relabelled);
+    RETURN NULL;
+END $$;
+
+CREATE OR REPLACE TRIGGER revise_plan_on_insert AFTER INSERT ON zoneclf_store.zone
+REFERENCING NEW TABLE AS zones_written FOR EACH STATEMENT EXECUTE FUNCTION zoneclf_store.revise_plan();
+
+CREATE OR REPLACE TRIGGER revise_plan_on_update AFTER UPDATE ON zoneclf_store.zone
+REFERENCING OLD TABLE AS zones_before NEW TABLE AS zones_written FOR EACH STATEMENT EXECUTE FUNCTION zoneclf_store.revise_plan();
+
+CREATE OR REPLACE TRIGGER revise_plan_on_delete AFTER DELETE ON zoneclf_store.zone
+REFERENCING OLD TABLE AS zones_written FOR EACH STATEMENT EXECUTE FUNCTION zoneclf_store.revise_plan();

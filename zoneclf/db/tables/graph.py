@@ -1,0 +1,38 @@
+"""The neighbour graph and the zones' shapes."""
+
+from sqlalchemy import BigInteger, Column, Double, Integer, Table, Text, UniqueConstraint
+from sqlalchemy.dialects.postgresql import REAL
+
+from zoneclf.db.tables.base import identity, metadata, owner, required
+
+Table(
+    "graph",
+    metadata,
+    identity(),
+    owner("dataset", "dataset.name", Text),
+    required("tolerance_m", Double),
+    required("gap_m", Double),
+    UniqueConstraint("dataset", "tolerance_m", "gap_m"),
+    comment="A dataset's graph under one rule. A model may need another rule than the dataset's own.",
+)
+
+Table(
+    "edge",
+    metadata,
+    # Triggers remove the edges of a zone or graph that is deleted: three foreign keys would double the build time.
+    Column("zone_fid", BigInteger, primary_key=True, autoincrement=False),
+    Column("graph_id", Integer, primary_key=True, autoincrement=False),
+    Column("neighbour_fid", BigInteger, primary_key=True, autoincrement=False),
+    required("shared_length_m", Double),
+    required("weight", Double),
+    comment="A row for each direction between neighbours. The weight is shared length over the zone's perimeter.",
+)
+
+Table(
+    "shape",
+    metadata,
+    Column("fid", BigInteger, primary_key=True, autoincrement=False),
+    required("compactness", REAL),
+    required("elongation", REAL),
+    comment="Measures of a zone's outline. Triggers remove the row when the zone changes its geometry or is deleted.",
+)

@@ -1,0 +1,121 @@
+"""Runs, models and what they predicted."""
+
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    false,
+    text,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB, REAL
+
+from zoneclf.db.tables.base import identity, metadata, owner, required, timestamp
+
+Table(
+    "run",
+    metadata,
+    identity(),
+    required("dataset", Text),  # no foreign key: the record of a failed ingest or a removal outlives its dataset
+    required("stage", Text),
+    required("settings", JSONB),
+    Column("counts", JSONB),
+    Column("error", Text),
+    timestamp("started_at"),
+    Column("finished_at", DateTime(timezone=True)),
+    Index(None, "dataset", "id"),
+    comment="One call of a stage. While it runs, its process holds an advisory lock on the id.",
+)
+
+Table(
+    "model",
+    metadata,
+    identity(),
+    required("dataset", Text, index=True),  # no foreign key: other datasets may go on using the model
+    required("name", Text),
+    required("settings", JSONB),
+    required("seed", Integer),
+    required("scheme", JSONB),
+    required("classes", ARRAY(Text)),
+    required("encoder_id", Integer, ForeignKey("encoder.id")),
+    required("words", Integer),
+    required("tolerance_m", Double),
+    required("gap_m", Double),
+    required("review_level", Double),
+    required("calibrated", Boolean),
+    required("labelled_zones", Integer),
+    Column("held_out_f1_macro", Double),
+    required("curves", JSONB),
+    required("versions", JSONB),
+    required("fingerprint", Text, comment="Of the training data and settings, to skip a repeat."),
+    timestamp("trained_at"),
+    required("state", LargeBinary, comment="A NumPy .npz archive of plain arrays: loading it runs no code."),
+    comment="A trained model with all that is needed to use it.",
+)
+
+Table(
+    "promotion",
+    metadata,
+    identity(),
+    owner("dataset", "dataset.name", Text, index=True),
+    owner("model_id", "model.id"),
+    timestamp("promoted_at"),
+    comment="A dataset's latest row names the model that predicts it. A rollback removes that row.",
+)
+
+
+def _prediction_columns() -> list[Column[Any]]:
+    return [
+        required("zone_revision", BigInteger, comment="The prediction is current while the zone is at this revision."),
+        required("model_id", Integer),
+        required("confidence", REAL),
+        required("lesson", REAL, comment="How much a label for this zone would teach."),
+        required("needs_review", Boolean),
+        required("unfamiliar", Boolean),
+        required("calibrated", Boolean),
+        required("predicted", Text),
+        Column("runner_up", Text),
+        required("probabilities", ARRAY(REAL), comment="In the order of the model's classes."),
+    ]
+
+
+Table(
+    "prediction",
+    metadata,
+    owner("fid", "zone.fid", BigInteger, primary_key=True),  # the key keeps it to one prediction a zone
+    required("run_id", Integer),
+    *_prediction_columns(),
+    required("outdated", Boolean, server_default=false(), comment="The zone has gained or lost an edge since."),
+    Index(None, "fid", postgresql_where=text("outdated")),
+    comment="The latest prediction of each zone.",
+)
+
+Table(
+    "past_prediction",
+    metadata,
+    owner("fid", "zone.fid", BigInteger, primary_key=True),
+    Column("run_id", Integer, primary_key=True, autoincrement=False),
+    required("replaced_by_run_id", Integer),
+    *_prediction_columns(),
+    comment="Predictions that a later run has replaced.",
+)
+
+Table(
+    "staged_prediction",
+    metadata,
+    required("fid", BigInteger),
+    required("run_id", Integer),
+    required("batch", Integer),
+    *_prediction_columns(),
+    Index(None, "run_id", "batch"),
+    comment="The batches of a run that is under way. They become current together, so no reader sees two runs mixed.",
+)

@@ -1,0 +1,144 @@
+"""Datasets, plans and their zones."""
+
+from geoalchemy2 import Geometry
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Computed,
+    Date,
+    Double,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    Uuid,
+    false,
+    text,
+)
+from sqlalchemy.dialects.postgresql import JSONB
+
+from zoneclf.db.tables.base import identity, metadata, owner, required, revision, timestamp
+
+Table(
+    "dataset",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("scheme", JSONB, comment="The class scheme that the user chose. NULL: it follows from the labels."),
+    Column("encoder_id", Integer, ForeignKey("encoder.id")),
+    required("words", Integer, server_default="200"),
+    required("tolerance_m", Double, server_default="0.5"),
+    required("gap_m", Double, server_default="0", comment="Polygons this far apart across unzoned ground are linked."),
+    timestamp("created_at"),
+    CheckConstraint("words > 0 AND tolerance_m >= 0 AND gap_m >= 0", name="dataset_settings_in_range"),
+    comment="A named set of plans with one class scheme, and its settings.",
+)
+
+Table(
+    "plan",
+    metadata,
+    identity(),
+    owner("dataset", "dataset.name", Text),
+    required("name", Text),
+    Column("source_path", Text),
+    Column("source_layer", Text),
+    Column("source_crs", Text),
+    Column("source_fingerprint", Text, comment="Of the files and options of the last ingest, to skip a repeat."),
+    Column("valid_from", Date),
+    Column("valid_to", Date),
+    timestamp("ingested_at"),
+    revision("revision"),  # any change to a zone but its labels
+    Column("label_revision", BigInteger, comment="The last change to a labelled zone. NULL: it never had one."),
+    UniqueConstraint("dataset", "name"),
+    UniqueConstraint("id", "dataset", "name"),
+    CheckConstraint("valid_from <= valid_to", name="plan_validity_in_order"),
+    comment="A set of zones that is ingested and replaced as a whole.",
+)
+
+Table(
+    "zone",
+    metadata,
+    identity("fid", BigInteger),
+    required("plan_id", Integer),
+    # The names are repeated here so that a map window reads two tables and not four.
+    required("dataset", Text),
+    required("plan", Text),
+    required("region", Text),
+    Column("zone_id", Text),
+    Column("symbol", Text),
+    Column("name", Text, comment="The zone's name, where the map has one apart from its text."),
+    Column("map_text", Text),
+    Column("supplied_text", Text),
+    Column("map_label", Text),
+    Column("supplied_label", Text),
+    Column("reviewed_label", Text),
+    required(
+        "review_outdated", Boolean, server_default=false(), comment="The text or symbol changed since the review."
+    ),
+    Column("mapped_class", Text, comment="The label's class, where the scheme has another name for it."),
+    Column("attributes", JSONB, comment="The source's other fields."),
+    required("area_m2", Double),
+    required("perimeter_m", Double, comment="For a line, its length."),
+    revision("revision"),  # its last change that a prediction depends on
+    revision("geometry_revision"),
+    Column(
+        "text_hash",
+        Uuid,
+        Computed("md5(coalesce(map_text || ' ' || supplied_text, map_text, supplied_text))::uuid", persisted=True),
+    ),
+    required(
+        "key",
+        BigInteger,
+        Computed(
+            "hashtextextended(coalesce(zone_id, '') || md5(ST_AsBinary(coalesce(geom, line_geom, point_geom))), 0)",
+            persisted=True,
+        ),
+        comment="Seeds all sampling for the zone, and is the same in every database.",
+    ),
+    Column("geom", Geometry("MULTIPOLYGON", 4326, spatial_index=False)),
+    Column("line_geom", Geometry("MULTILINESTRING", 4326, spatial_index=False)),
+    Column("point_geom", Geometry("MULTIPOINT", 4326, spatial_index=False)),
+    ForeignKeyConstraint(["plan_id", "dataset", "plan"], ["plan.id", "plan.dataset", "plan.name"], ondelete="CASCADE"),
+    CheckConstraint("num_nonnulls(geom, line_geom, point_geom) = 1", name="zone_has_one_geometry"),
+    Index(None, "plan_id"),
+    Index(None, "geom", postgresql_using="gist"),
+    Index(None, "line_geom", postgresql_using="gist", postgresql_where=text("line_geom IS NOT NULL")),
+    Index(None, "point_geom", postgresql_using="gist", postgresql_where=text("point_geom IS NOT NULL")),
+    Index(None, "text_hash"),
+    comment="One feature of a plan. Its text is the map's, then the supplied provisions.",
+)
+
+Table(
+    "label_spelling",
+    metadata,
+    owner("dataset", "dataset.name", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    required("name", Text),
+    comment="The one spelling that a dataset uses for labels that differ only in case or spacing.",
+)
+
+Table(
+    "class",
+    metadata,
+    owner("dataset", "dataset.name", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    required("position", Integer),
+    Column("colour", Text),
+    Column("hilucs", Text),
+    comment="The classes of the scheme that a dataset was last trained or predicted in.",
+)
+
+Table(
+    "progress",
+    metadata,
+    owner("plan_id", "plan.id", primary_key=True),
+    Column("stage", Text, primary_key=True),
+    Column("settings", Text, primary_key=True),
+    required("revision", BigInteger),
+    Column("label_revision", BigInteger),
+    comment="The revision of a plan that a stage has worked through, with the given settings.",
+)
