@@ -1,0 +1,1 @@
+"""The neighbour graph: built in SQL, loaded into arrays, and walked."""

@@ -1,0 +1,1 @@
+"""Models: arrays in, class probabilities out. Nothing here touches the database."""

@@ -1,0 +1,60 @@
+"""The models by name. Each is imported only when it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import fields
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from zoneclf.errors import InputError
+
+if TYPE_CHECKING:
+    from zoneclf.models.base import Model
+
+DEFAULT_MODEL = "auto"
+MODELS = {
+    "auto": "auto:Auto",
+    "linear": "linear:Linear",
+    "xgb-text": "xgb_text:XgbText",
+    "xgb-adjacent": "xgb_adjacent:XgbAdjacent",
+    "xgb-boundary": "xgb_boundary:XgbBoundary",
+    "xgb-walk": "xgb_walk:XgbWalk",
+    "gcn": "gcn:Gcn",
+    "graphsage": "graphsage:GraphSage",
+    "gat": "gat:Gat",
+    "arma": "arma:Arma",
+    "cheb": "cheb:Cheb",
+    "spatial-walk": "spatial_walk:SpatialWalk",
+}
+
+
+def model_class(name: str) -> type[Model]:
+    """Import the model of that name."""
+    if name not in MODELS:
+        raise InputError(f"There is no model {name!r}. The models are: {', '.join(MODELS)}.")
+    found: type[Model] = resolve_name(f"zoneclf.models.{MODELS[name]}")
+    return found
+
+
+def setting_defaults(name: str) -> dict[str, Any]:
+    """List a model's settings with their defaults."""
+    return {field.name: field.default for field in fields(model_class(name).Settings)}
+
+
+def create(name: str, settings: Mapping[str, Any], seed: int) -> Model:
+    """Make an unfitted model. Values may be text, as they come from the command line."""
+    defaults = setting_defaults(name)
+    if unknown := sorted(set(settings) - set(defaults)):
+        raise InputError(f"{name} has no setting {unknown[0]!r}. Its settings are: {', '.join(defaults)}.")
+    values = {key: _convert(key, value, type(defaults[key])) for key, value in settings.items()}
+    return model_class(name)(model_class(name).Settings(**values), seed)
+
+
+def _convert(key: str, value: Any, kind: type) -> Any:
+    text = str(value).strip()
+    try:
+        return {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        expected = {bool: "true or false", int: "a whole number"}.get(kind, "a number")
+        raise InputError(f"The setting {key} must be {expected}, not {value!r}.") from None

@@ -1,0 +1,97 @@
+"""Schemes from TOML files, the product's own and the user's."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from zoneclf.errors import InputError
+from zoneclf.schemes.hilucs import number_of
+from zoneclf.schemes.scheme import Scheme, ZoneClass, fold_label
+
+DEFAULT_SCHEME = "landuse8"
+BUILT_IN = (DEFAULT_SCHEME, "hilucs")
+_LISTS = ("descriptions", "words", "symbols", "hilucs", "labels")
+
+
+def load_scheme(name_or_path: str | Path) -> Scheme:
+    """Load `landuse8`, `hilucs` or a TOML file."""
+    if (name := str(name_or_path).lower()) in BUILT_IN:
+        return _built_in(name)
+    path = Path(name_or_path).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no class scheme {str(path)!r}. Pass {', '.join(BUILT_IN)} or a TOML file.")
+    scheme = _read(path)
+    _check_against_hilucs(scheme, path)
+    return scheme
+
+
+def scheme_for_labels(labels: Iterable[str]) -> Scheme:
+    """Choose the built-in scheme that has all these labels as classes, else make a scheme of just these."""
+    spellings = {fold_label(label): label for label in sorted(labels, reverse=True) if label.strip()}
+    if spellings.keys() <= set(_built_in(DEFAULT_SCHEME).classes):
+        return _built_in(DEFAULT_SCHEME)
+    if all(number_of(label) for label in spellings):
+        return _built_in("hilucs")
+    return Scheme("labels", tuple(ZoneClass(label) for label in sorted(spellings.values())))
+
+
+@cache
+def _built_in(name: str) -> Scheme:
+    return _read(Path(__file__).parent / "classes" / f"{name}.toml")
+
+
+def _read(path: Path) -> Scheme:
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path} cannot be read as TOML in UTF-8: {error}.") from None
+    classes = document.get("classes")
+    if not isinstance(classes, dict) or len(classes) <= 1:
+        raise InputError(f"{path} needs two or more classes. Give each a table, for example [classes.housing].")
+    if unknown := sorted(document.keys() - {"name", "classes"}):
+        raise InputError(f"{path} has the unknown key {unknown[0]!r}. The top level takes name and classes.")
+    entries = tuple(_zone_class(name, table, f"{path}, class {name!r}") for name, table in classes.items())
+    _check_labels_differ(entries, path)
+    return Scheme(str(document.get("name", path.stem)), entries)
+
+
+def _zone_class(name: str, table: Any, where: str) -> ZoneClass:
+    if not name.strip() or not isinstance(table, dict):
+        raise InputError(f'{where}: a class is a table with a name, such as housing = {{ descriptions = ["homes"] }}.')
+    if unknown := sorted(table.keys() - {"colour", *_LISTS}):
+        raise InputError(f"{where}: unknown key {unknown[0]!r}. The keys are: colour, {', '.join(_LISTS)}.")
+    colour = table.get("colour")
+    if colour is not None and not re.fullmatch(r"#[0-9A-Fa-f]{6}", str(colour)):
+        raise InputError(f'{where}: write the colour as "#RRGGBB", not {colour!r}.')
+    given = {"hilucs": name, **table} if number_of(name) else table
+    lists = {key: _texts(given[key], f"{where}: {key}") for key in _LISTS if key in given}
+    return ZoneClass(name.strip(), colour, **lists)
+
+
+def _texts(value: Any, where: str) -> tuple[str, ...]:
+    values = value if isinstance(value, list) else [value]
+    if not all(isinstance(text, str) and text.strip() for text in values):
+        raise InputError(f"{where} must be a text in quotes or a list of them, not {value!r}.")
+    return tuple(text.strip() for text in values)
+
+
+def _check_labels_differ(entries: Iterable[ZoneClass], path: Path) -> None:
+    owners: dict[str, ZoneClass] = {}
+    for entry in entries:
+        for label in (entry.name, *entry.labels):
+            if (owner := owners.setdefault(fold_label(label), entry)) is not entry:
+                raise InputError(f"{path}: the label {label!r} means both {owner.name!r} and {entry.name!r}. Keep one.")
+
+
+def _check_against_hilucs(scheme: Scheme, path: Path) -> None:
+    known = {number_of(code) for code in _built_in("hilucs").classes}
+    for entry in scheme.entries:
+        if wrong := [code for code in entry.hilucs if number_of(code) not in known]:
+            raise InputError(
+                f"{path}, class {entry.name!r}: {wrong[0]!r} is no HILUCS code. Write it in full: 1_1_Agriculture."
+            )
