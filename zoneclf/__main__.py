@@ -1,0 +1,5 @@
+"""`python -m zoneclf` is the `zoneclf` command."""
+
+from zoneclf.cli import main
+
+main()

@@ -1,0 +1,14 @@
+"""The `zoneclf` command: argument parsing and printing only."""
+
+from importlib import import_module
+
+from zoneclf.cli.app import app
+
+COMMAND_MODULES = ("server",)  # in the order of --help
+
+
+def main() -> None:
+    """Run the command line."""
+    for module in COMMAND_MODULES:
+        import_module(f"{__name__}.{module}")
+    app(prog_name="zoneclf")

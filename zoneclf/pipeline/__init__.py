@@ -1,0 +1,13 @@
+"""The stages and their run records: the public Python API.
+
+A stage imports its libraries only when it has work, so that a run with nothing to do starts at once.
+"""
+
+from zoneclf.pipeline.context import Context
+
+
+class Dataset(Context):
+    """A named set of plans with one class scheme. Its methods do what the commands of the same names do."""
+
+
+__all__ = ["Dataset"]
