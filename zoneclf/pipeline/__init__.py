@@ -3,11 +3,14 @@
 A stage imports its libraries only when it has work, so that a run with nothing to do starts at once.
 """
 
+from zoneclf.pipeline import embed as _embed
 from zoneclf.pipeline.context import Context
 
 
 class Dataset(Context):
     """A named set of plans with one class scheme. Its methods do what the commands of the same names do."""
+
+    embed = _embed.embed
 
 
 __all__ = ["Dataset"]

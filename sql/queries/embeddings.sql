@@ -1,0 +1,102 @@
+-- name: known_revision
+-- The revision of a hub encoder that this database works with.
+SELECT revision FROM encoder WHERE name = %(name)s ORDER BY id DESC LIMIT 1;
+
+-- name: find_encoder
+-- The id of an encoder at one revision and long-text mode.
+SELECT id FROM encoder WHERE (name, revision, long_text) = (%(name)s, %(revision)s, %(long_text)s);
+
+-- name: add_encoder
+-- Registers an encoder, unless another job just has.
+INSERT INTO encoder (name, revision, long_text, dimension)
+VALUES (%(name)s, %(revision)s, %(long_text)s, %(dimension)s)
+ON CONFLICT DO NOTHING;
+
+-- name: encoder
+-- All that is known of an encoder.
+SELECT name, revision, long_text, dimension FROM encoder WHERE id = %(encoder_id)s;
+
+-- name: adopt_encoder
+-- Gives a dataset its first encoder.
+UPDATE dataset SET encoder_id = %(encoder_id)s WHERE name = %(dataset)s AND encoder_id IS NULL;
+
+-- name: store_settings
+-- Sets a dataset's encoder and word limit.
+UPDATE dataset SET encoder_id = %(encoder_id)s, words = %(words)s
+WHERE name = %(dataset)s AND (encoder_id, words) IS DISTINCT FROM (%(encoder_id)s, %(words)s);
+
+-- name: stale_plans
+-- The plans that have changed since their texts were embedded with these settings.
+SELECT plan.id, plan.name, plan.revision
+FROM plan
+LEFT JOIN progress ON (progress.plan_id, progress.stage, progress.settings)
+                    = (plan.id, 'embed', concat(%(encoder_id)s::int, '/', %(words)s::int))
+WHERE plan.dataset = %(dataset)s AND progress.revision IS DISTINCT FROM plan.revision
+ORDER BY plan.id;
+
+-- name: cut_texts
+-- Cuts each new text of these plans once. Rows go in by key, so that two jobs cannot deadlock.
+WITH cut AS MATERIALIZED (
+    SELECT new.text_hash, first_words(zone_text(map_text, supplied_text), %(words)s) AS text
+    FROM (SELECT text_hash, min(fid) AS fid FROM zone WHERE plan_id = ANY (%(plan_ids)s) GROUP BY text_hash) new
+    JOIN zone USING (fid)
+    WHERE NOT EXISTS (SELECT FROM text_cut WHERE (text_hash, words) = (new.text_hash, %(words)s))
+)
+INSERT INTO text_cut (text_hash, words, cut_hash, text)
+SELECT text_hash, %(words)s, md5(text)::uuid, text FROM cut WHERE text IS NOT NULL ORDER BY text_hash
+ON CONFLICT DO NOTHING;
+
+-- name: unencoded_cuts
+-- The word cuts of these plans that have no vector, and their sizes. Those of like size come together.
+SELECT DISTINCT cut_hash, octet_length(text) AS bytes
+FROM text_cut cut
+WHERE words = %(words)s
+  AND text_hash IN (SELECT text_hash FROM zone WHERE plan_id = ANY (%(plan_ids)s))
+  AND NOT EXISTS (SELECT FROM embedding WHERE (encoder_id, cut_hash) = (%(encoder_id)s, cut.cut_hash))
+ORDER BY bytes, cut_hash;
+
+-- name: unencoded_texts
+-- The texts of those word cuts that still have no vector.
+SELECT DISTINCT ON (cut_hash) cut_hash, text
+FROM text_cut cut
+WHERE cut_hash = ANY (%(cut_hashes)s)
+  AND NOT EXISTS (SELECT FROM embedding WHERE (encoder_id, cut_hash) = (%(encoder_id)s, cut.cut_hash));
+
+-- name: look_up
+-- The key of each given text, in order, and whether its vector is missing.
+SELECT md5(text)::uuid AS cut_hash, text,
+       text IS NOT NULL AND NOT EXISTS (
+           SELECT FROM embedding WHERE (encoder_id, cut_hash) = (%(encoder_id)s, md5(text)::uuid)
+       ) AS missing
+FROM unnest(%(texts)s::text[]) WITH ORDINALITY AS given (raw, position), first_words(raw, NULL) AS text
+ORDER BY position;
+
+-- name: read_vectors
+-- The vectors of the given keys, each with its key's place from 0.
+COPY (
+    SELECT position - 1, vector
+    FROM unnest(%(cut_hashes)s::uuid[]) WITH ORDINALITY AS given (cut_hash, position)
+    JOIN embedding USING (cut_hash)
+    WHERE encoder_id = %(encoder_id)s
+) TO STDOUT (FORMAT binary);
+
+-- name: create_staging
+-- Holds one batch of vectors.
+CREATE TEMPORARY TABLE staged_embedding (cut_hash uuid, vector vector) WITH (toast_tuple_target = 8160) ON COMMIT DROP;
+
+-- name: stage
+-- Takes a batch of vectors.
+COPY staged_embedding FROM STDIN (FORMAT binary);
+
+-- name: insert_staged
+-- Keeps the batch. Rows go in by key, so that two jobs cannot deadlock.
+INSERT INTO embedding (encoder_id, cut_hash, vector)
+SELECT %(encoder_id)s, cut_hash, vector FROM staged_embedding ORDER BY cut_hash
+ON CONFLICT DO NOTHING;
+
+-- name: note_progress
+-- Marks plans as embedded, at the revisions that they had when the work began.
+INSERT INTO progress (plan_id, stage, settings, revision)
+SELECT id, 'embed', concat(%(encoder_id)s::int, '/', %(words)s::int), done.revision
+FROM unnest(%(plan_ids)s::int[], %(revisions)s::bigint[]) AS done (id, revision) JOIN plan USING (id)
+ON CONFLICT (plan_id, stage, settings) DO UPDATE SET revision = excluded.revision;

@@ -1,0 +1,119 @@
+"""The embed stage: a vector for each distinct text of a dataset."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Literal, TypedDict, Unpack, get_args
+from uuid import UUID
+
+from zoneclf.db import Row, Transaction
+from zoneclf.embedding import store
+from zoneclf.embedding.sources import DEFAULT_ENCODER
+from zoneclf.errors import InputError
+from zoneclf.options import checked
+from zoneclf.pipeline.context import Context
+
+LongText = Literal["windows", "truncate"]
+
+MOST_WORDS = 1_000_000
+BATCH_BYTES = 100_000  # some seconds of work: the most that an interruption loses
+
+
+class EmbedOptions(TypedDict, total=False):
+    """How texts become vectors. The dataset keeps what is given."""
+
+    encoder: Annotated[str, f"A sentence-transformers model, by name or folder. At first {DEFAULT_ENCODER}."]
+    words: Annotated[int, "How many words of each text to read. At first 200."]
+    long_text: Annotated[LongText, "Past the encoder's token limit, pool windows (at first) or truncate."]
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """The dataset's settings, and how many plans and texts needed work."""
+
+    encoder: str
+    words: int
+    long_text: str
+    plans: int
+    texts_encoded: int
+
+
+def embed(context: Context, **options: Unpack[EmbedOptions]) -> Embedded:
+    """Encode each text of the dataset that has no vector yet, and keep the given settings."""
+    options = checked(options, EmbedOptions)
+    context.settings()
+    with context.recorded("embed", options) as run:
+        words = _checked_words(options.get("words", context.settings()["words"]))
+        encoder_id = choose_encoder(context, options.get("encoder"), options.get("long_text"))
+        with context.database.transaction() as tx:
+            tx.run("embeddings.store_settings", dataset=context.name, encoder_id=encoder_id, words=words)
+            encoder = store.describe(tx, encoder_id)
+        run.counts = _catch_up(context, encoder_id, words)
+    return Embedded(encoder["name"], words, encoder["long_text"], **run.counts)
+
+
+def choose_encoder(context: Context, name: str | None = None, long_text: str | None = None) -> int:
+    """Give the id of the named encoder, else the dataset's, else the default. A dataset that has none adopts it."""
+    if long_text not in (None, *get_args(LongText)):
+        raise InputError(f"There is no long-text mode {long_text!r}. Pass windows or truncate.")
+    stored_id = context.settings()["encoder_id"]
+    stored = {"name": DEFAULT_ENCODER, "long_text": "windows"}
+    if stored_id is not None:
+        with context.database.transaction() as tx:
+            stored = store.describe(tx, stored_id)
+        if name is None and long_text in (None, stored["long_text"]):
+            return int(stored_id)
+    name = stored["name"] if name is None else str(name)
+    encoder_id = store.register(context.database, name, long_text or stored["long_text"])
+    if stored_id is None:
+        with context.database.transaction() as tx:
+            tx.run("embeddings.adopt_encoder", dataset=context.name, encoder_id=encoder_id)
+    return encoder_id
+
+
+def refresh_embeddings(context: Context, encoder_id: int, words: int) -> None:
+    """Bring the vectors that another stage needs up to date. No setting changes, and only work is recorded."""
+    with context.database.transaction() as tx:
+        if not stale_plans(tx, context.name, encoder_id, _checked_words(words)):
+            return
+        encoder = store.describe(tx, encoder_id)
+    settings = {"encoder": encoder["name"], "words": words, "long_text": encoder["long_text"]}
+    with context.recorded("embed", settings) as run:
+        run.counts = _catch_up(context, encoder_id, words)
+
+
+def stale_plans(tx: Transaction, dataset: str, encoder_id: int | None, words: int) -> list[Row]:
+    """Give the id, name and revision of each plan that has changed since it was embedded with these settings."""
+    return tx.rows("embeddings.stale_plans", dataset=dataset, encoder_id=encoder_id, words=words)
+
+
+def _checked_words(words: int) -> int:
+    if not isinstance(words, int) or not 1 <= words <= MOST_WORDS:
+        raise InputError(f"--words is {words!r}. Pass a whole number from 1 to {MOST_WORDS:,}.")
+    return words
+
+
+def _catch_up(context: Context, encoder_id: int, words: int) -> dict[str, int]:
+    with context.database.transaction() as tx:
+        plans = stale_plans(tx, context.name, encoder_id, words)
+        if not plans:
+            return {"plans": 0, "texts_encoded": 0}
+        scope = {"encoder_id": encoder_id, "words": words, "plan_ids": [plan["id"] for plan in plans]}
+        tx.run("embeddings.cut_texts", **scope)
+        batches = list(_batches(tx.rows("embeddings.unencoded_cuts", **scope)))
+    encoded = sum(context.map("Embedding", partial(store.embed_cuts, encoder_id), batches))
+    with context.database.transaction() as tx:
+        tx.run("embeddings.note_progress", **scope, revisions=[plan["revision"] for plan in plans])
+    return {"plans": len(plans), "texts_encoded": encoded}
+
+
+def _batches(cuts: Sequence[Row]) -> Iterator[list[UUID]]:
+    batch, size = [], 0
+    for cut in cuts:
+        batch.append(cut["cut_hash"])
+        size += cut["bytes"]
+        if size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
