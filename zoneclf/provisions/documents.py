@@ -1,0 +1,128 @@
+"""Reads PDF, HTML, DOCX and plain text into lines."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from zoneclf.errors import InputError
+from zoneclf.provisions import files
+from zoneclf.provisions.records import Line
+
+_SCAN_CHARACTERS_A_PAGE = 15  # a scanner's stamp or a page number, at most
+_HEADING_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_BOLD_TAGS = {"b", "strong", "th", *_HEADING_TAGS}
+_BLOCK_TAGS = {"p", "div", "br", "li", "tr", "td", "th", "dt", "dd", "table", "section", "caption", *_HEADING_TAGS}
+
+
+def read_document(path: Path, data: bytes, encoding: str | None) -> list[Line]:
+    """Give the lines that hold text, in reading order."""
+    lines = []
+    characters = 0
+    for line in _lines(path, data, encoding):
+        characters += len(line.text)
+        files.require_within(path, characters, files.MAX_DOCUMENT_CHARACTERS, "characters")
+        if text := files.clean(line.text):
+            lines.append(line._replace(text=text))
+    if not lines:
+        raise InputError(f"{path} holds no text. If its pages are scanned pictures, run OCR on them first.")
+    return lines
+
+
+def _lines(path: Path, data: bytes, encoding: str | None) -> Iterator[Line]:
+    suffix = path.suffix.lower()
+    if suffix == ".pdf" or data.startswith(b"%PDF"):
+        return _pdf(path, data)
+    if suffix == ".docx":
+        return _docx(data)
+    if suffix in (".html", ".htm", ".xhtml"):
+        return _html(files.decode(path, data, encoding))
+    if suffix in (".txt", ".text", ".md", ""):
+        return _text(files.decode(path, data, encoding))
+    raise InputError(f"{path} is of a kind that cannot be read. Save it as PDF, HTML, DOCX, TXT, CSV or XLSX.")
+
+
+def _text(text: str) -> Iterator[Line]:
+    pages = text.split("\f")
+    for number, page in enumerate(pages, 1):
+        for line in page.splitlines():
+            yield Line(line.lstrip("#"), number if len(pages) > 1 else None, line.startswith("#"))
+
+
+def _pdf(path: Path, data: bytes) -> Iterator[Line]:
+    import pypdfium2
+
+    characters = 0
+    read = []
+    with pypdfium2.PdfDocument(data) as document:
+        files.require_within(path, len(document), files.MAX_PAGES, "pages")
+        for number, page in enumerate(document, 1):
+            for text, size, bold in _pdf_lines(page.get_textpage()):
+                read.append((text, number, size, bold))
+                characters += len(text)
+            page.close()
+            files.require_within(path, characters, files.MAX_DOCUMENT_CHARACTERS, "characters")
+        if sum(map(len, {text for text, *_ in read})) < _SCAN_CHARACTERS_A_PAGE * len(document):
+            raise InputError(f"{path} is a scan with no text. Run OCR on it, for example with OCRmyPDF, and try again.")
+    sizes: Counter[float] = Counter()
+    for text, _, size, _ in read:
+        sizes[size] += len(text)
+    body_size = max(sizes, key=sizes.__getitem__)
+    return (Line(text, number, bold or size > 1.12 * body_size) for text, number, size, bold in read)
+
+
+def _pdf_lines(page: Any) -> Iterator[tuple[str, float, bool]]:
+    """Give each line with the type size and weight of its first word."""
+    import ctypes
+
+    from pypdfium2 import raw
+
+    font, matrix = ctypes.create_string_buffer(256), raw.FS_MATRIX()
+    for line in re.finditer(r"\S[^\r\n]*", page.get_text_range()):
+        word = re.search(r"[^\W\d]{2}", line[0])
+        at = raw.FPDFText_GetCharIndexFromTextIndex(page, line.start() + (word.start() if word else 0))
+        raw.FPDFText_GetFontInfo(page, at, font, len(font), None)
+        raw.FPDFText_GetMatrix(page, at, matrix)
+        size = raw.FPDFText_GetFontSize(page, at) * abs(complex(matrix.c, matrix.d))
+        yield line[0], round(size, 1), b"bold" in font.value.lower()
+
+
+def _docx(data: bytes) -> Iterator[Line]:
+    import docx
+    from docx.text.paragraph import Paragraph
+
+    document = docx.Document(io.BytesIO(data))
+    headings = {style.style_id for style in document.styles if (style.name or "").startswith(("Heading", "Title"))}
+    for element in document.element.body.xpath(".//w:p[not(ancestor::w:txbxContent)]"):
+        runs = [run for run in element.xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom)]") if run.text]
+        paragraph = Paragraph(element, document)
+        prominent = element.style in headings or any(run.bold for run in paragraph.runs[:1])
+        for text in "".join(run.text for run in runs).splitlines():
+            yield Line(text, None, prominent)
+
+
+def _html(text: str) -> Iterator[Line]:
+    from lxml import etree, html
+
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    root = html.document_fromstring(text.encode(), parser)
+    etree.strip_elements(root, "head", "script", "style", "nav", "del", "s", "strike", with_tail=False)
+    pieces: list[tuple[str, bool]] = []
+    bold = verbatim = 0
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        step = 1 if event == "start" else -1
+        if element.tag in _BLOCK_TAGS:
+            yield from _joined(pieces)
+            pieces = []
+        bold += step * (element.tag in _BOLD_TAGS)
+        verbatim += step * (element.tag == "pre")
+        if piece := element.text if event == "start" else element.tail:
+            pieces.append((piece if verbatim else re.sub(r"\s+", " ", piece), bold > 0))
+    yield from _joined(pieces)
+
+
+def _joined(pieces: list[tuple[str, bool]]) -> Iterator[Line]:
+    prominent = next((bold for text, bold in pieces if text.strip()), False)
+    return (Line(line, None, prominent) for line in "".join(text for text, _ in pieces).splitlines())

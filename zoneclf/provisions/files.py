@@ -1,0 +1,54 @@
+"""Opens supplied files within the limits, and turns their bytes into clean text."""
+
+import codecs
+import io
+import re
+import unicodedata
+import zipfile
+from pathlib import Path
+
+from zoneclf.errors import InputError
+
+MAX_FILE_BYTES = 500_000_000
+MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_PAGES = 5_000
+MAX_DOCUMENT_CHARACTERS = 20_000_000
+MAX_TEXT_CHARACTERS = 1_000_000  # of one zone
+
+_ENCODINGS = ["utf_16", "utf_32", "cp1250", "cp1252", "iso8859_2"]
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u2060\ud800-\uf8ff\ufeff\ufffe\uffff]")
+
+
+def require_within(path: Path, amount: int, limit: int, unit: str) -> None:
+    """Refuse a file that is past a limit."""
+    if amount > limit:
+        raise InputError(f"{path} is past the limit of {limit:,} {unit}. Split it, or supply only the part on zones.")
+
+
+def read_bytes(path: Path) -> bytes:
+    """Read a file, unless it is too large as it is or, for DOCX and XLSX, once unpacked."""
+    if not path.is_file():
+        raise InputError(f"There is no file {path}. Name a document (PDF, HTML, DOCX, text) or a table (CSV, XLSX).")
+    require_within(path, path.stat().st_size, MAX_FILE_BYTES, "bytes")
+    data = path.read_bytes()
+    if data.startswith(b"PK\x03\x04"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        require_within(path, unpacked, MAX_UNPACKED_BYTES, "bytes once unpacked")
+    return data
+
+
+def decode(path: Path, data: bytes, encoding: str | None) -> str:
+    """Give a file's text. UTF-8 stays possible beside `encoding`, which may have been meant for the map alone."""
+    from charset_normalizer import from_bytes
+
+    candidates = ["utf_8", *([codecs.lookup(encoding).name] if encoding else _ENCODINGS)]
+    best = from_bytes(data, cp_isolation=candidates, threshold=1.0).best()
+    if best is None:
+        raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8, or pass --encoding.")
+    return str(best)
+
+
+def clean(text: str) -> str:
+    """Drop what does not print, and leave one space between words."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())

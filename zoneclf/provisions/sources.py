@@ -1,0 +1,61 @@
+"""Reads one argument of `--provisions` or `--labels`."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from zoneclf.errors import InputError
+from zoneclf.provisions import documents, files, tables
+from zoneclf.provisions.records import Line, Row
+
+
+@dataclass
+class Source:
+    """A document's lines or a table's rows, and the plan or region (`owner`) that was written before the file."""
+
+    path: Path
+    kind: str
+    owner: str | None
+    lines: list[Line] = field(repr=False)
+    rows: list[Row] = field(repr=False)
+    digest: str
+    plan: str | None = None  # the plan that `owner` names, once the plans are known
+    rows_by_plan: dict[str | None, list[Row]] = field(default_factory=dict, repr=False)
+
+    @property
+    def name(self) -> str:
+        """The file's name, for messages."""
+        return self.path.name
+
+    def is_for(self, plan: str) -> bool:
+        """Tell whether the file may speak of a plan."""
+        return self.plan in (None, plan)
+
+
+def read_source(argument: str, kind: str, encoding: str | None) -> Source:
+    """Read FILE or OWNER=FILE. A table of provisions may hold labels too."""
+    owner, path = _split(argument)
+    lines: list[Line] = []
+    rows: list[Row] = []
+    try:
+        data = files.read_bytes(path)
+        if kind == "labels" or path.suffix.lower() in tables.SUFFIXES:
+            rows = tables.read_table(path, data, ["label"] if kind == "labels" else ["text", "label"], encoding)
+        else:
+            lines = documents.read_document(path, data, encoding)
+    except InputError:
+        raise
+    except Exception as error:  # each parser has errors of its own for a damaged file, most of them undocumented
+        raise InputError(f"{path} cannot be read: {error}. Check that it opens, and save it again.") from error
+    digest = hashlib.sha256(json.dumps([lines, rows]).encode()).hexdigest()
+    return Source(path.resolve(), kind, owner, lines, rows, digest)
+
+
+def _split(argument: str) -> tuple[str | None, Path]:
+    """Tell the owner from the file. Either may hold an equals sign of its own."""
+    whole = Path(argument).expanduser()
+    if "=" not in argument or whole.exists():
+        return None, whole
+    splits = [(argument[:n], Path(argument[n + 1 :]).expanduser()) for n, sign in enumerate(argument) if sign == "="]
+    return next((split for split in splits if split[1].exists()), splits[0])

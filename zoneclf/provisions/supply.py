@@ -1,0 +1,168 @@
+"""The documents and tables of one call: read and checked first, then stored with each plan and given to its zones."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from zoneclf.db.connection import Transaction
+from zoneclf.errors import InputError
+from zoneclf.provisions.assignment import SupplyReport, assign, copy_rows
+from zoneclf.provisions.keys import Keys
+from zoneclf.provisions.records import Row, Zone
+from zoneclf.provisions.rows import ZoneIndex, ambiguity, refuse_conflicts
+from zoneclf.provisions.sources import Source, read_source
+
+__all__ = ["Supplies", "SupplyReport"]
+
+
+@dataclass
+class Supplies:
+    """The files of `--provisions` and `--labels`. Without any, `apply` gives the zones what was supplied earlier."""
+
+    sources: Sequence[Source] = ()
+    plans: Sequence[str] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.sources)
+
+    @classmethod
+    def read(
+        cls, provisions: Sequence[str | Path], labels: Sequence[str | Path], *, encoding: str | None = None
+    ) -> "Supplies":
+        """Read every file. An argument is FILE, PLAN=FILE or REGION=FILE."""
+        given = [(argument, "provisions") for argument in provisions] + [(argument, "labels") for argument in labels]
+        sources = [read_source(str(argument), kind, encoding) for argument, kind in given]
+        return cls(list({(source.owner, source.path, source.kind): source for source in sources}.values()))
+
+    def check(self, plans: Sequence[str]) -> None:
+        """Note which plans the call is about. With several, refuse what does not identify its own."""
+        self.plans = list(plans)
+        names = _PlanNames(plans)
+        for source in self.sources:
+            source.plan = names.find(source.owner) if source.owner else None
+            source.rows_by_plan = {}
+            for row in source.rows:
+                source.rows_by_plan.setdefault(row.plan and (names.find(row.plan) or row.plan), []).append(row)
+            if len(plans) > 1 and not source.plan:
+                _require_plan(source, plans)
+            if source.rows and not source.rows_by_plan.keys() & {None, *plans}:
+                raise InputError(f"The plan column of {source.name} names none of the plans: {_some(plans)}.")
+
+    def apply(self, tx: Transaction, plan_id: int) -> SupplyReport:
+        """Store the plan's share of the files, and bring its zones' texts and labels up to date with all it has."""
+        if not self.sources and not tx.value("supplied.exists", plan_id=plan_id):
+            return SupplyReport()
+        [plan] = tx.rows("supplied.plan", plan_id=plan_id)
+        if not self.plans:
+            self.check([plan["name"]])
+        index = ZoneIndex([Zone(**zone) for zone in tx.run("supplied.zones", plan_id=plan_id)])
+        shares = [self._share(source, plan["name"], index) for source in self.sources if source.is_for(plan["name"])]
+        refuse_conflicts(match for share in shares for match in share.matches(index))
+        for share, file_id in _store(tx, plan_id, shares):
+            if len(self.plans) > 1 and not share.source.plan and None in share.source.rows_by_plan:
+                self._refuse_shared_rows(tx, share.source, file_id, **plan)
+        return assign(tx, plan_id, index, **plan)
+
+    def _share(self, source: Source, plan: str, index: ZoneIndex) -> "_Share":
+        region = _named_region(source, plan, index)
+        unnamed = source.rows_by_plan.get(None, [])
+        if len(self.plans) > 1 and not source.plan:
+            unnamed = [row for row in unnamed if index.find(row)]
+        rows = sorted([*source.rows_by_plan.get(plan, []), *unnamed])
+        return _Share(source, rows, region, index.regions[0] if len(index.regions) == 1 else None)
+
+    def _refuse_shared_rows(self, tx: Transaction, source: Source, file_id: int, dataset: str, name: str) -> None:
+        if twice := tx.row("supplied.claimed_twice", id=file_id, dataset=dataset, plans=self.plans):
+            raise InputError(
+                f"{source.name} {twice['place']} fits zones of both {twice['plan']} and {name}. "
+                "Add a plan column, and supply the table again."
+            )
+
+
+class _PlanNames:
+    """A plan that is named after its file also answers to that file's name."""
+
+    def __init__(self, plans: Sequence[str]) -> None:
+        self._keys = [Keys(plans), Keys(plans, lambda name: Path(name).stem.casefold())]
+
+    def find(self, typed: str) -> str | None:
+        return next((found[0] for keys in self._keys if len(found := keys.find(typed)) == 1), None)
+
+
+@dataclass
+class _Share:
+    """The part of a file that is for one plan."""
+
+    source: Source
+    rows: list[Row]
+    named_region: str | None
+    first_region: str | None
+
+    def matches(self, index: ZoneIndex) -> list[tuple[str, Row, list[Zone]]]:
+        """Give each row with its zones, and refuse one that is ambiguous."""
+        matches = [(self.source.name, row, index.find(row, self.named_region)) for row in self.rows]
+        for name, row, zones in matches:
+            if reason := ambiguity(row, zones, whole_plan=bool(self.source.plan)):
+                raise InputError(f"{name} {row.place}: {row.zone_id or row.symbol} {reason}.")
+        return matches
+
+    @property
+    def identity(self) -> dict[str, str]:
+        return {"path": str(self.source.path), "kind": self.source.kind, "named_region": self.named_region or ""}
+
+    @property
+    def version(self) -> dict[str, object]:
+        return {**self.identity, "digest": self.source.digest, "whole_plan": bool(self.source.plan)}
+
+
+def _require_plan(source: Source, plans: Sequence[str]) -> None:
+    if source.owner:
+        raise InputError(f"{source.owner}={source.name} names none of the plans: {_some(plans)}.")
+    remedy = f"Write PLAN={source.name}, with one of: {_some(plans)}"
+    if source.lines:
+        raise InputError(f"There are {len(plans)} plans, and {source.name} does not say which is its own. {remedy}.")
+    if row := next((row for row in source.rows if not (row.plan or row.region or row.zone_id)), None):
+        raise InputError(
+            f"There are {len(plans)} plans, and {source.name} {row.place} does not say whose {row.symbol} it means. "
+            f"{remedy}. Or add a plan column."
+        )
+
+
+def _named_region(source: Source, plan: str, index: ZoneIndex) -> str | None:
+    if source.plan:
+        return None
+    if source.owner:
+        if region := index.find_region(source.owner):
+            return region
+        raise InputError(f"{source.owner} is neither the plan {plan} nor one of its regions: {_some(index.regions)}.")
+    if source.lines and len(index.regions) > 1:
+        raise InputError(
+            f"The plan {plan} has {len(index.regions)} regions, and {source.name} does not say which is its own. "
+            f"Write REGION={source.name}, with one of: {_some(index.regions)}. If it holds for all, write PLAN=FILE."
+        )
+    return None
+
+
+def _store(tx: Transaction, plan_id: int, shares: Sequence[_Share]) -> list[tuple[_Share, int]]:
+    """Make these the plan's latest files, unless they already are, and give the ids of those that were written."""
+    stored = tx.rows("supplied.files", plan_id=plan_id)
+    latest = stored[len(stored) - len(shares) :]
+    if len(latest) == len(shares) and all(
+        share.version.items() <= file.items() and tx.value("supplied.count_rows", id=file["id"]) == len(share.rows)
+        for share, file in zip(shares, latest, strict=True)
+    ):
+        return []
+    written = []
+    for position, share in enumerate(shares, stored[-1]["position"] + 1 if stored else 0):
+        tx.run("supplied.remove_file", plan_id=plan_id, **share.identity)
+        lines = json.dumps(share.source.lines) if share.source.lines else None
+        file = {**share.version, "position": position, "first_region": share.first_region, "lines": lines}
+        file_id = tx.value("supplied.add_file", plan_id=plan_id, **file)
+        copy_rows(tx, "supplied.add_rows", ["int4", "int4", *["text"] * 7], ((file_id, *row) for row in share.rows))
+        written.append((share, file_id))
+    return written
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:15]) + (", ..." if len(names) > 15 else "")

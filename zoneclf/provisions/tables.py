@@ -1,0 +1,98 @@
+"""Reads CSV and XLSX tables as people save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from zoneclf.errors import InputError
+from zoneclf.provisions import files
+from zoneclf.provisions.language import fold, words
+from zoneclf.provisions.records import Row
+
+SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm"}
+_FIELDS = ("plan", "region", "zone_id", "symbol", "text", "label")
+_TITLE_ROWS = 50
+
+Cells = Sequence[str]
+
+
+def read_table(path: Path, data: bytes, values: Sequence[str], encoding: str | None) -> list[Row]:
+    """Give the rows that hold one of `values` (text, label), from every sheet that has a header."""
+    is_workbook = data.startswith(b"PK\x03\x04")
+    sheets = _sheets(data) if is_workbook else [("", _csv(path, files.decode(path, data, encoding), values))]
+    rows: list[Row] = []
+    has_header = False
+    for sheet, cells in sheets:
+        numbered = enumerate(cells, 1)
+        if columns := _find_header(path, (row for _, row in numbered), values):
+            has_header = True
+            for number, row in numbered:
+                rows += _rows(path, len(rows), f"{sheet}row {number}", row, columns, values)
+    if not has_header:
+        raise InputError(
+            f"{path} has no header that names a key column (symbol or zone_id) and a {' or '.join(values)} column. "
+            "Name the columns so."
+        )
+    return rows
+
+
+def _sheets(data: bytes) -> Iterator[tuple[str, Iterable[Cells]]]:
+    from openpyxl import load_workbook
+
+    workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    for sheet in workbook.worksheets:
+        if sheet.sheet_state == "visible":
+            sheet.reset_dimensions()  # some programs record a wrong size
+            cells = (["" if cell is None else str(cell) for cell in row] for row in sheet.iter_rows(values_only=True))
+            yield f"sheet {sheet.title}, " if len(workbook.worksheets) > 1 else "", cells
+
+
+def _csv(path: Path, text: str, values: Sequence[str]) -> Iterable[Cells]:
+    """Split by the delimiter that yields a header: provisions hold too many commas for counting them to tell."""
+    csv.field_size_limit(files.MAX_FILE_BYTES)
+
+    def split(delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+        return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+    for delimiter in ",;\t|":
+        if _find_header(path, split(delimiter, strict=False), values):
+            return split(delimiter, strict=False)
+    return []
+
+
+def _find_header(path: Path, rows: Iterable[Cells], values: Sequence[str]) -> dict[str, int] | None:
+    """Read up to the header, and give the position of each field."""
+    for row in islice(rows, _TITLE_ROWS):
+        headers = [" ".join(re.findall(r"\w+", fold(files.clean(cell)).replace("_", " "))) for cell in row]
+        found = {field: positions for field in _FIELDS if (positions := _positions(headers, field))}
+        if "id" in headers and not found.keys() & {"zone_id", "symbol"}:  # beside a symbol, it may only count the rows
+            found["zone_id"] = [headers.index("id")]
+        if found.keys() & {"zone_id", "symbol"} and found.keys() & values:
+            for field, positions in found.items():
+                if len(positions) > 1:
+                    names = " and ".join(repr(row[position]) for position in positions)
+                    raise InputError(f"{path} has the columns {names}. Name just one of them {field}.")
+            return {field: positions[0] for field, positions in found.items()}
+    return None
+
+
+def _positions(headers: Cells, field: str) -> list[int]:
+    own = [position for position, header in enumerate(headers) if header.replace(" ", "") == field.replace("_", "")]
+    return own or [position for position, header in enumerate(headers) if header in words(f"{field}_column")]
+
+
+def _rows(
+    path: Path, count: int, place: str, cells: Cells, columns: dict[str, int], values: Sequence[str]
+) -> list[Row]:
+    """Give a row for each symbol that the cells list."""
+    read = {field: files.clean(cells[position]) for field, position in columns.items() if position < len(cells)}
+    plan, region, zone_id, symbols = (read.get(field) or None for field in _FIELDS[:4])
+    text, label = (read.get(field) or None if field in values else None for field in _FIELDS[4:])
+    if not (text or label) or not (zone_id or symbols):
+        return []
+    files.require_within(path, len(text or ""), files.MAX_TEXT_CHARACTERS, f"characters for one zone ({place})")
+    listed = [symbols] if zone_id or not symbols else re.split(r" ?[;|] ?", symbols.strip(";| "))
+    return [Row(count + n, place, plan, region, zone_id, symbol, text, label) for n, symbol in enumerate(listed)]
