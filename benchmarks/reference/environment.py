@@ -2,40 +2,33 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import rattler
+from zoneclf.db.binaries import install
 
 HERE = Path(__file__).resolve().parent
-PREFIX = HERE.parents[1] / "build" / "reference"
 REQUIREMENTS = HERE / "requirements.txt"
-PYTHON_SPECS = ["python 3.8.*", "pip"]
+# The scripts must not import this checkout, nor the user's own packages.
+SETTINGS = {"PYTHONPATH": "", "PYTHONNOUSERSITE": "1", "PYTHONWARNINGS": "ignore", "TF_CPP_MIN_LOG_LEVEL": "3"}
 
 
 def reference_python() -> Path:
     """Give the environment's interpreter, after building it if it is missing or its pins have changed."""
-    python, installed = PREFIX / "bin" / "python", PREFIX / REQUIREMENTS.name
+    prefix = install("reference", ("python 3.8.*", "pip"))
+    python, installed = prefix / "bin" / "python", prefix / REQUIREMENTS.name
     if not installed.exists() or installed.read_bytes() != REQUIREMENTS.read_bytes():
-        print(f"Building the reference environment in {PREFIX}", file=sys.stderr)
-        asyncio.run(_install_python())
-        pip = ["-s", "-m", "pip", "install", "--quiet", "--no-compile", "--no-warn-script-location"]
-        subprocess.run([python, *pip, "--requirement", REQUIREMENTS], check=True, stdout=sys.stderr)
+        print(f"Building the reference environment in {prefix}", file=sys.stderr)
+        pip = [python, "-m", "pip", "install", "--quiet", "--no-warn-script-location", "--requirement", REQUIREMENTS]
+        subprocess.run(pip, check=True, stdout=sys.stderr, env=os.environ | SETTINGS)
         shutil.copy(REQUIREMENTS, installed)
     return python
 
 
 def run_reference(script: str, *arguments: str | Path) -> str:
     """Run one of this folder's scripts in the environment, and give what it printed."""
-    command = [reference_python(), "-s", HERE / script, *arguments]
-    quiet = {**os.environ, "TF_CPP_MIN_LOG_LEVEL": "3", "PYTHONWARNINGS": "ignore"}
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, env=quiet).stdout
-
-
-async def _install_python() -> None:
-    records = await rattler.solve(["conda-forge"], PYTHON_SPECS, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, PREFIX, show_progress=False)
+    command = [reference_python(), HERE / script, *arguments]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, env=os.environ | SETTINGS).stdout

@@ -32,6 +32,13 @@ class BoostingSettings(CheckedSettings):
     bins: int = setting(32, 2, 1024)
 
 
+@dataclass(frozen=True)
+class SurroundingsSettings(BoostingSettings):
+    """Settings of the `xgb-` models for which zones with one text differ."""
+
+    training_zones: int = setting(2000, 0, 100_000_000)
+
+
 class Boosted(Supervised):
     """Finds the number of rounds on held-out regions, then fits that many on all regions."""
 
@@ -47,6 +54,10 @@ class Boosted(Supervised):
     def _column_weights(self, graph: ZoneGraph) -> Floats | None:
         """How likely each column is to be offered to a tree; None for all alike."""
         return None
+
+    def _as_new(self, graph: ZoneGraph) -> ZoneGraph:
+        """Give the graph as the model would meet it if its plans were new."""
+        return graph
 
     def _fit(self, graph: ZoneGraph) -> FitReport:
         rows, weights = thin_copies(graph, graph.labelled, self._training_zones)
@@ -66,7 +77,7 @@ class Boosted(Supervised):
         tables = {"training_loss": training, "validation_loss": validation}
         booster, curves = self._boost(graph, self.settings.rounds, tables, stopping)
         rounds = min(max(booster.num_boosted_rounds(), MIN_ROUNDS), self.settings.rounds)
-        return rounds, FitReport(HeldOut(held_out, self._apply(booster, graph, held_out)), curves)
+        return rounds, FitReport(HeldOut(held_out, self._apply(booster, self._as_new(graph), held_out)), curves)
 
     def _predict(self, graph: ZoneGraph, rows: Indices) -> Floats:
         return self._apply(xgboost.Booster(model_file=bytearray(self.learned["booster"].tobytes())), graph, rows)

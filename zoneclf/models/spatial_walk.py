@@ -1,0 +1,106 @@
+"""Spatial walk: a bidirectional LSTM over the paths through a zone (paper B, Method III)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zoneclf.graph.arrays import Indices, ZoneGraph
+from zoneclf.graph.walks import Walker
+from zoneclf.models._tensorflow import tf
+from zoneclf.models.network import Network, NetworkSettings, Reader
+from zoneclf.models.noise import Noise
+from zoneclf.models.settings import setting
+from zoneclf.models.training import Body
+
+GATES = 4
+
+
+class BiLstm(Body):
+    """softmax([h_forward | h_backward] W + b) for each path, where each h is an LSTM's state after the whole path.
+
+    With [i | f | g | o] = x K + h R + b at each zone of the path, c = sigmoid(f + 1) c + sigmoid(i) tanh(g) and
+    h = sigmoid(o) tanh(c). The input kernel [K_forward | K_backward] is (d, 8 units), so each text is projected to
+    the gates once, however many paths cross it. Each R is (units, 4 units) and W is (2 units, classes).
+    """
+
+    def __init__(self, dimension: int, classes: int, settings: Any) -> None:
+        super().__init__()
+        self.settings, units = settings, settings.units
+        self.structure = (
+            tf.TensorSpec([None, 3 + 2 * settings.extension], tf.int32),  # the texts along each path, zone by zone
+            tf.TensorSpec([None], tf.int32),  # how many paths each zone has
+        )
+        self.input_kernel = self.add_weight((dimension, 2 * GATES * units), name="kernel")
+        self.gate_bias = self.add_weight((2 * GATES * units,), "zeros", name="bias")
+        self.recurrent_kernels = [self.add_weight((units, GATES * units), name="kernel") for _ in range(2)]
+        self.kernel = self.add_weight((2 * units, classes), name="kernel")
+        self.bias = self.add_weight((classes,), "zeros", name="bias")
+
+    def classify(self, projected: tf.Tensor, skipped: tf.Tensor, structure: Any, noise: Noise) -> tf.Tensor:
+        """Average the paths' probabilities; in training their logarithms, so that each path is scored by itself."""
+        paths, counts = structure
+        if noise.training:
+            drawn = tf.cumsum(counts, exclusive=True)[:, None] + noise.below(counts, self.settings.training_paths)
+            paths = tf.gather(paths, tf.reshape(drawn, [-1]))
+        states = noise.dropout(self.states(projected, paths), self.settings.dropout)
+        logits = states @ self.kernel.value + self.bias + tf.gather(skipped, paths[:, paths.shape[1] // 2])
+        if noise.training:
+            by_zone = tf.reshape(tf.nn.log_softmax(logits), [-1, self.settings.training_paths, logits.shape[1]])
+            return tf.reduce_mean(by_zone, axis=1)
+        means = tf.math.segment_mean(tf.nn.softmax(logits), tf.repeat(tf.range(tf.size(counts)), counts))
+        return tf.math.log(tf.maximum(means, np.finfo(np.float32).tiny))
+
+    def states(self, projected: tf.Tensor, paths: tf.Tensor) -> tf.Tensor:
+        """Read paths (p, length) of rows of `projected` in both directions, to (p, 2 units)."""
+        steps = tf.unstack(paths, axis=1)
+        directions = zip(
+            tf.split(projected + self.gate_bias, 2, axis=1), (steps, steps[::-1]), self.recurrent_kernels, strict=True
+        )
+        return tf.concat(
+            [_lstm([tf.gather(gates, step) for step in order], kernel.value) for gates, order, kernel in directions],
+            axis=1,
+        )
+
+
+def _lstm(inputs: list[tf.Tensor], recurrent_kernel: tf.Tensor) -> tf.Tensor:
+    state, cell = None, 0.0
+    for gates in inputs:
+        i, f, g, o = tf.split(gates if state is None else gates + state @ recurrent_kernel, GATES, axis=1)
+        cell = tf.sigmoid(f + 1) * cell + tf.sigmoid(i) * tf.tanh(g)
+        state = tf.sigmoid(o) * tf.tanh(cell)
+    return state
+
+
+class SpatialWalk(Network):
+    """It reads the embeddings along a path, never the zones' ids, so it works on zones that it has not seen."""
+
+    @dataclass(frozen=True)
+    class Settings(NetworkSettings):
+        """A zone has at most `paths` paths, and each training step draws `training_paths` of them."""
+
+        paths: int = setting(16, 1, 10_000)
+        training_paths: int = setting(1, 1, 10_000)
+        extension: int = setting(2, 0, 10)
+
+    @property
+    def hops(self) -> int:
+        """A neighbour, and the walk from it."""
+        return int(1 + self.settings.extension)
+
+    @staticmethod
+    def body(settings: Any, dimension: int, classes: int) -> BiLstm:
+        return BiLstm(dimension, classes, settings)
+
+    def reader(self, graph: ZoneGraph) -> Reader:
+        walker = Walker(graph, self.seed, self.settings.boundary_weights)
+
+        def read(rows: Indices) -> tuple[Indices, tuple[NDArray[Any], ...]]:
+            paths, counts = walker.spatial_paths(rows, self.settings.paths, self.settings.extension)
+            texts, along_paths = np.unique(graph.text_rows[paths], return_inverse=True)
+            return texts, (along_paths.astype(np.int32), counts.astype(np.int32))
+
+        return read
