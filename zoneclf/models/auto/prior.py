@@ -1,0 +1,91 @@
+"""What a zone is for before any label: by the words of its text, its symbol, and the classes' descriptions."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
+from zoneclf.models.base import State
+from zoneclf.schemes import Scheme
+from zoneclf.schemes.knowledge import Knowledge, Shares
+
+SYMBOL_WEIGHT = 0.8
+DESCRIPTION_WEIGHT = 0.25
+IGNORANCE_WEIGHT = 0.03
+SHARPNESS = 3.0  # on the standard scores of a text's similarities, so that it suits any encoder
+LANGUAGE_SAMPLE = 200
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A mixture of three opinions, each weighed by how much it found to go on."""
+
+    knowledge: Knowledge
+    descriptions: Floats  # (descriptions, d)
+    described: Floats  # (descriptions, classes)
+    language: int | None  # whose symbols apply where a zone's text shows no language
+
+    @classmethod
+    def fit(cls, graph: ZoneGraph, scheme: Scheme) -> Prior:
+        """Embed the descriptions, and note the language of the plans."""
+        knowledge = Knowledge(scheme)
+        phrases = knowledge.descriptions() if graph.embed else []
+        vectors = graph.embed([text for text, _ in phrases]) if graph.embed and phrases else graph.vectors[:0]
+        languages = [knowledge.read_text(graph.texts[row])[0] for row in graph.text_rows[:LANGUAGE_SAMPLE]]
+        symbols = sorted(set(graph.symbols[:LANGUAGE_SAMPLE]) - {""})
+        described = _table([shares for _, shares in phrases], len(scheme.classes))
+        return cls(knowledge, vectors, described, knowledge.likeliest_language(languages, symbols))
+
+    def probabilities(self, graph: ZoneGraph, text_rows: Indices, symbols: Sequence[str]) -> Floats:
+        """Give a probability for each class to each pair of a text and a symbol."""
+        knowledge, classes = self.knowledge, len(graph.classes)
+        texts, text_of_pair = np.unique(text_rows, return_inverse=True)
+        readings = [knowledge.read_text(graph.texts[text]) for text in texts]
+        by_text = _table([knowledge.shares(uses) for _, uses in readings], classes)
+        by_text += DESCRIPTION_WEIGHT * self._by_description(graph.vectors[texts]) * (texts != NO_TEXT)[:, None]
+        languages = [self.language if language is None else language for language, _ in readings]
+        asked = [(symbol, languages[text]) for symbol, text in zip(symbols, text_of_pair, strict=True)]
+        answers = {pair: knowledge.shares(knowledge.read_symbol(*pair)) for pair in set(asked)}
+        by_symbol = _table([answers[pair] for pair in asked], classes)
+        evidence = by_text[text_of_pair] + SYMBOL_WEIGHT * by_symbol + IGNORANCE_WEIGHT / classes
+        probabilities: Floats = evidence / evidence.sum(axis=1, keepdims=True)
+        return probabilities
+
+    def state(self) -> State:
+        """Give all that it needs, the shipped words too: a stored model outlives changes to them."""
+        known = [self.knowledge.scheme.definition, list(self.knowledge.definitions.items()), self.language]
+        return {
+            "knowledge": np.frombuffer(json.dumps(known).encode(), dtype=np.uint8),
+            "descriptions": self.descriptions,
+            "described": self.described,
+        }
+
+    @classmethod
+    def restore(cls, state: State) -> Prior:
+        """Take back what `state` gave."""
+        scheme, languages, language = json.loads(state["knowledge"].tobytes())
+        knowledge = Knowledge(Scheme.from_definition(scheme), dict(languages))
+        return cls(knowledge, state["descriptions"], state["described"], language)
+
+    def _by_description(self, vectors: Floats) -> Floats:
+        if not len(self.descriptions):
+            return np.zeros((len(vectors), self.described.shape[1]), dtype=np.float32)
+        similarity = vectors @ self.descriptions.T
+        nearness = softmax(SHARPNESS * similarity / (similarity.std(axis=1, keepdims=True) + 1e-6), axis=1)
+        # A class is not likelier for having more descriptions.
+        by_class = nearness @ (self.described / np.sqrt(self.described.sum(axis=0).clip(1)))
+        shares: Floats = by_class / by_class.sum(axis=1, keepdims=True)
+        return shares
+
+
+def _table(rows: Sequence[Shares], classes: int) -> Floats:
+    table = np.zeros((len(rows), classes), dtype=np.float32)
+    for row, shares in enumerate(rows):
+        for index, share in shares.items():
+            table[row, index] = share
+    return table

@@ -1,0 +1,165 @@
+"""A fitted model with all that turns its probabilities into answers: what is trained, stored and predicted with."""
+
+from __future__ import annotations
+
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zoneclf.errors import InputError, ZoneclfError
+from zoneclf.graph.arrays import NO_LABEL, NO_TEXT, Floats, Indices, ZoneGraph
+from zoneclf.models import confidence, registry
+from zoneclf.models.base import FitReport, HeldOut, Model
+from zoneclf.models.validation import copy_weights
+from zoneclf.schemes import Scheme
+
+FORMAT = 1
+DEFAULT_REVIEW_LEVEL = 0.95
+CALIBRATION_ZONES = 50_000
+FEWEST_CALIBRATION_GROUPS = 20
+DEEPER_SHARE = 0.5
+_MODEL = "model."
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The answers for some zones. Classes are indices into the scheme's."""
+
+    probabilities: Floats  # (zones, classes)
+    predicted: Indices
+    confidence: Floats  # the probability of the predicted class and of all classes below it
+    runner_up: Indices  # NO_LABEL where no other class is possible
+    needs_review: NDArray[np.bool_]
+    unfamiliar: NDArray[np.bool_]  # the text is unlike all that were labelled in training
+    lesson: Floats  # how much a label for the zone would teach, from 0 to 1
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """A model, its scheme and its calibration."""
+
+    name: str
+    model: Model
+    scheme: Scheme
+    known_vectors: Floats
+    familiar_similarity: float
+    threshold: float  # a zone of lower confidence needs review
+    temperature: float = 1.0
+    calibrated: bool = False
+    held_out_f1_macro: float | None = None
+    report: FitReport = field(default_factory=FitReport)  # not stored
+
+    @classmethod
+    def fit(
+        cls,
+        name: str,
+        settings: Mapping[str, Any],
+        graph: ZoneGraph,
+        scheme: Scheme,
+        *,
+        seed: int = 0,
+        review_level: float = DEFAULT_REVIEW_LEVEL,
+    ) -> Classifier:
+        """Fit the model of that name, and calibrate it on the regions that it held out."""
+        if not 0 < review_level < 1:
+            raise InputError(f"The review level must lie between 0 and 1, such as 0.95, not {review_level}.")
+        model = registry.create(name, settings, seed)
+        report = model.fit(graph, scheme)
+        vectors, similarity = confidence.known_texts(graph)
+        stored_vectors = vectors.astype(np.float16).astype(np.float32)
+        fitted = cls(name, model, scheme, stored_vectors, similarity, review_level, report=report)
+        return fitted._calibrate(graph, report.held_out, review_level) if report.held_out else fitted
+
+    def predict(self, graph: ZoneGraph, rows: Indices) -> Predictions:
+        """Classify the zones in `rows`. The graph's labels index this classifier's classes."""
+        graph = replace(graph, classes=self.scheme.classes)
+        probabilities = confidence.tempered(self.model.predict(graph, rows), self.temperature)
+        predicted, sureness = self._decide(probabilities)
+        others = np.where((self._below | self._below.T)[predicted], 0, probabilities)
+        texts, text_of_row = np.unique(graph.text_rows[rows], return_inverse=True)
+        similarity = confidence.nearest_similarity(graph.vectors[texts], self.known_vectors)[text_of_row]
+        unfamiliar = (similarity < self.familiar_similarity) & (graph.text_rows[rows] != NO_TEXT)
+        return Predictions(
+            probabilities=probabilities,
+            predicted=predicted,
+            confidence=sureness,
+            runner_up=np.where(others.any(axis=1), others.argmax(axis=1), NO_LABEL),
+            needs_review=(sureness < self.threshold) | unfamiliar,
+            unfamiliar=unfamiliar,
+            lesson=(1 - sureness + others.max(axis=1)).clip(0, 1),
+        )
+
+    def to_bytes(self) -> bytes:
+        """Write all that `predict` needs as a NumPy archive of plain arrays."""
+        header = {
+            "format": FORMAT,
+            "name": self.name,
+            "settings": asdict(self.model.settings),
+            "seed": self.model.seed,
+            "scheme": self.scheme.definition,
+            "figures": {figure: getattr(self, figure) for figure in _FIGURES},
+        }
+        arrays: dict[str, Any] = {_MODEL + key: array for key, array in self.model.state().items()}
+        arrays["header"] = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
+        archive = io.BytesIO()
+        np.savez(archive, allow_pickle=False, known_vectors=self.known_vectors.astype(np.float16), **arrays)
+        return archive.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Classifier:
+        """Read what `to_bytes` wrote. It runs no stored code."""
+        with np.load(io.BytesIO(data), allow_pickle=False) as archive:
+            header = json.loads(archive["header"].tobytes())
+            if header["format"] > FORMAT:
+                raise ZoneclfError("This model was trained by a newer zoneclf. Upgrade zoneclf, or train again.")
+            model = registry.create(header["name"], header["settings"], header["seed"])
+            model.restore({key.removeprefix(_MODEL): archive[key] for key in archive if key.startswith(_MODEL)})
+            vectors = archive["known_vectors"].astype(np.float32)
+        return cls(header["name"], model, Scheme.from_definition(header["scheme"]), vectors, **header["figures"])
+
+    def _calibrate(self, graph: ZoneGraph, held_out: HeldOut, review_level: float) -> Classifier:
+        sample = np.argsort(held_out.rows)[:CALIBRATION_ZONES]  # rows are in the order of their hashes
+        rows, probabilities = held_out.rows[sample], held_out.probabilities[sample]
+        labels = graph.labels[rows]
+        scored = replace(self, held_out_f1_macro=_f1_macro(labels, self._decide(probabilities)[0]))
+        groups = np.unique(graph.regions[rows] * len(graph.texts) + graph.text_rows[rows], return_inverse=True)[1]
+        if groups.max() + 1 < FEWEST_CALIBRATION_GROUPS:
+            return scored
+        temperature = confidence.fit_temperature(probabilities, labels, copy_weights(graph, rows))
+        predicted, sureness = self._decide(confidence.tempered(probabilities, temperature))
+        threshold = confidence.review_threshold(sureness, self._below[predicted, labels], groups, review_level)
+        return replace(scored, temperature=temperature, threshold=threshold, calibrated=True)
+
+    def _decide(self, probabilities: Floats) -> tuple[Indices, Floats]:
+        """Choose the deepest class that is likelier than not, with those below it; else the likeliest at the top."""
+        with_below = probabilities @ self._below.T.astype(np.float32)
+        depth = self._below.sum(axis=0) - 1
+        predicted = np.where(with_below > DEEPER_SHARE, depth + with_below, with_below * (depth == 0)).argmax(axis=1)
+        return predicted, with_below[np.arange(len(predicted)), predicted].clip(0, 1)
+
+    @cached_property
+    def _below(self) -> NDArray[np.bool_]:
+        """[i, j] tells whether class j is class i or lies below it."""
+        classes = self.scheme.classes
+        below = np.eye(len(classes), dtype=bool)
+        for index, name in enumerate(classes):
+            above = self.scheme.parent(name)
+            while above:
+                below[classes.index(above), index] = True
+                above = self.scheme.parent(above)
+        return below
+
+
+_FIGURES = ("familiar_similarity", "threshold", "temperature", "calibrated", "held_out_f1_macro")
+
+
+def _f1_macro(labels: Indices, predicted: Indices) -> float:
+    sizes = np.bincount(np.r_[labels, predicted])
+    hits = np.bincount(labels[labels == predicted], minlength=len(sizes))
+    return float(np.mean(2 * hits[sizes > 0] / sizes[sizes > 0]))

@@ -1,0 +1,77 @@
+"""How far a prediction can be trusted: calibration, the threshold for review, and texts unlike any in training."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
+
+SMALLEST_PROBABILITY = 1e-7
+TEMPERATURES = np.geomspace(0.25, 8, 61)
+MARGIN_ERRORS = 1.0
+KNOWN_TEXTS = 2048
+BLOCK_TEXTS = 4096
+NEVER = 2.0  # a threshold that no confidence reaches
+
+
+def tempered(probabilities: Floats, temperature: float) -> Floats:
+    """Soften the probabilities (a temperature above 1) or sharpen them. Their order stays."""
+    powers = probabilities ** np.float32(1 / temperature)
+    scaled: Floats = powers / powers.sum(axis=1, keepdims=True)
+    return scaled
+
+
+def fit_temperature(probabilities: Floats, labels: Indices, weights: Floats) -> float:
+    """Find the temperature at which the top probability best forecasts whether the top class is right."""
+    right = probabilities.argmax(axis=1) == labels
+    # One more zone, half right, keeps a small or faultless sample from teaching certainty.
+    target = (right * weights.sum() + 0.5) / (weights.sum() + 1)
+
+    def loss(temperature: float) -> float:
+        top = tempered(probabilities, temperature).max(axis=1).astype(float).clip(None, 1 - SMALLEST_PROBABILITY)
+        return float(-weights @ (target * np.log(top) + (1 - target) * np.log1p(-top)))
+
+    return float(min(TEMPERATURES, key=loss))
+
+
+def review_threshold(confidence: Floats, right: NDArray[np.bool_], groups: Indices, level: float) -> float:
+    """Find the lowest confidence above which zones are right at least `level` of the time, with a margin.
+
+    The margin is a standard error. Zones of one group (a text in a region) are right or wrong together, so they count
+    as one draw.
+    """
+    for threshold in np.unique(np.quantile(confidence, np.linspace(0, 1, 201), method="lower")):
+        passed = confidence >= threshold
+        zones, hits = np.bincount(groups[passed]), np.bincount(groups[passed], right[passed])
+        share = hits.sum() / zones.sum()
+        error = np.sqrt(((hits - share * zones) ** 2).sum()) / zones.sum()
+        if share - MARGIN_ERRORS * error >= level and confidence[passed].mean() >= level:
+            return max(float(threshold), min(level, 0.5))
+    return NEVER
+
+
+def calibration_error(confidence: Floats, right: NDArray[np.bool_], bins: int = 10) -> float:
+    """Give the expected calibration error: the mean gap between confidence and accuracy, over bins of equal width."""
+    bin_of_zone = np.minimum(confidence * bins, bins - 1).astype(np.int64)
+    return float(np.abs(np.bincount(bin_of_zone, confidence - right)).sum() / len(confidence))
+
+
+def known_texts(graph: ZoneGraph) -> tuple[Floats, float]:
+    """Give the embeddings of the commonest labelled texts, and the similarity below which a text is unlike them all.
+
+    That is the mean similarity of two of them, so it suits any encoder.
+    """
+    rows = graph.labelled
+    texts, first_zones, copies = np.unique(graph.text_rows[rows], return_index=True, return_counts=True)
+    texts = texts[np.lexsort((first_zones, -copies))]
+    vectors = graph.vectors[texts[texts != NO_TEXT][:KNOWN_TEXTS]]
+    if len(vectors) < 2:
+        return vectors[:0], -1.0
+    return vectors, float(((vectors.sum(axis=0) ** 2).sum() - len(vectors)) / (len(vectors) * (len(vectors) - 1)))
+
+
+def nearest_similarity(vectors: Floats, known: Floats) -> Floats:
+    """Give each embedding's cosine with the nearest known one; 0 where none is known."""
+    blocks = np.split(vectors, range(BLOCK_TEXTS, len(vectors), BLOCK_TEXTS))
+    return np.concatenate([(block @ known.T).max(axis=1, initial=0) for block in blocks])
