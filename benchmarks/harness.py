@@ -1,0 +1,146 @@
+"""What all benchmarks share: a scratch server, measuring, and the table of results."""
+
+import atexit
+import itertools
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import psutil
+from psycopg.conninfo import make_conninfo
+
+from zoneclf.db import Database
+from zoneclf.db.embedded import EmbeddedServer
+from zoneclf.db.upgrade import upgrade
+
+REAL_SETS = {
+    "swiss": "zones/swiss.gpkg",
+    "france": "zones/france.gpkg",
+    "vermont": "zones/vermont.gpkg.zip",
+    "bayarea": "zones/bayarea.gpkg.zip",
+    "chicago": "zones/chicago.gpkg.zip",
+}
+ZONECLF = [sys.executable, "-m", "zoneclf"]
+HEADER = (
+    "| Stage | Input | Peer | Peer's time | Ours | Ratio | Target | Peer's peak MB | Ours | Outputs |\n"
+    + "|---" * 10
+    + "|"
+)
+
+_numbers = itertools.count()
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Wall time, and the peak memory of this process with its children, and of the scratch server."""
+
+    seconds: float
+    peak_mb: float = 0
+    server_peak_mb: float = 0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One row of the table. `target` is the least ratio aimed at, and `agreement` says how the outputs compared."""
+
+    stage: str
+    input: str
+    peer: str
+    theirs: Timing
+    ours: Timing
+    target: float | None
+    agreement: str
+
+    def __str__(self) -> str:
+        ratio = self.theirs.seconds / self.ours.seconds
+        target = "" if self.target is None else f"{self.target:g}" + ("" if ratio >= self.target else ", missed")
+        times = [f"{each.seconds:.3g} s" if each.seconds < 100 else f"{each.seconds:.0f} s" for each in self.sides]
+        peaks = [" + ".join(f"{mb:.0f}" for mb in (each.peak_mb, each.server_peak_mb) if mb) for each in self.sides]
+        cells = [self.stage, self.input, self.peer, *times, f"{ratio:.1f}", target, *peaks, self.agreement]
+        return f"| {' | '.join(cells)} |"
+
+    @property
+    def sides(self) -> tuple[Timing, Timing]:
+        return self.theirs, self.ours
+
+
+@cache
+def scratch_folder() -> Path:
+    """Give a folder that is removed, with the server in it, when the benchmark ends."""
+    folder = Path(tempfile.mkdtemp(prefix="zoneclf-"))
+    atexit.register(shutil.rmtree, folder)
+    atexit.register(EmbeddedServer(folder).stop)
+    return folder
+
+
+@contextmanager
+def scratch_database() -> Iterator[Database]:
+    """Give an empty zoneclf database on an embedded server with its usual settings."""
+    server, name = Database(EmbeddedServer(scratch_folder()).start()), f"benchmark_{next(_numbers)}"
+    with server.connect() as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    database = Database(make_conninfo(server.url, dbname=name))
+    upgrade(database)
+    try:
+        yield database
+    finally:
+        database.close()
+        with server.connect() as connection:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def measure(work: Callable[[], Any], repeats: int = 1, *, before: Callable[[], Any] = tuple) -> tuple[Any, Timing]:
+    """Give the work's result and its best time. `before` runs, untimed, ahead of each repeat."""
+    peaks, times, done = [_memory_mb()], [], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.25):
+            peaks.append(_memory_mb())
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        for _ in range(repeats):
+            before()
+            started = time.perf_counter()
+            result = work()
+            times.append(time.perf_counter() - started)
+            peaks.append(_memory_mb())
+    finally:
+        done.set()
+        watcher.join()
+    return result, Timing(min(times), *map(max, zip(*peaks, strict=True)))
+
+
+def show(comparisons: Iterable[Comparison]) -> None:
+    """Print a Markdown table, row by row."""
+    print(HEADER)
+    for comparison in comparisons:
+        print(comparison, flush=True)
+
+
+def main(run: Callable[[Path], Iterable[Comparison]]) -> None:
+    """Run one benchmark on the data folder that the command line names."""
+    show(run(Path(sys.argv[1])))
+
+
+def _memory_mb() -> tuple[float, float]:
+    """Sum resident memory. The server's processes share their buffers, which count once."""
+    python, private, shared = 0, 0, 0
+    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        with suppress(psutil.Error):
+            memory = process.memory_info()
+            if process.name() == "postgres":
+                private += memory.rss - getattr(memory, "shared", 0)
+                shared = max(shared, getattr(memory, "shared", 0))
+            else:
+                python += memory.rss
+    return python / 1e6, (private + shared) / 1e6
