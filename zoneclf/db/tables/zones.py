@@ -44,17 +44,21 @@ Table(
     identity(),
     owner("dataset", "dataset.name", Text),
     required("name", Text),
+    Column("source_id", Text, comment="The plan's id inside its file."),
     Column("source_path", Text),
     Column("source_layer", Text),
     Column("source_crs", Text),
     Column("source_fingerprint", Text, comment="Of the files and options of the last ingest, to skip a repeat."),
     Column("valid_from", Date),
     Column("valid_to", Date),
+    required("zone_count", Integer, server_default="0", comment="At the last ingest."),
     timestamp("ingested_at"),
     revision("revision"),  # any change to a zone but its labels
     Column("label_revision", BigInteger, comment="The last change to a labelled zone. NULL: it never had one."),
     UniqueConstraint("dataset", "name"),
     UniqueConstraint("id", "dataset", "name"),
+    Index(None, "source_id"),
+    Index(None, "source_path"),
     CheckConstraint("valid_from <= valid_to", name="plan_validity_in_order"),
     comment="A set of zones that is ingested and replaced as a whole.",
 )
@@ -110,6 +114,27 @@ Table(
     Index(None, "point_geom", postgresql_using="gist", postgresql_where=text("point_geom IS NOT NULL")),
     Index(None, "text_hash"),
     comment="One feature of a plan. Its text is the map's, then the supplied provisions.",
+)
+
+Table(
+    "rejected_feature",
+    metadata,
+    owner("plan_id", "plan.id", index=True),
+    required("layer", Text),
+    required("feature_number", Integer, comment="Its place among the features read from the layer, from 1."),
+    Column("zone_id", Text),
+    Column("symbol", Text),
+    required("reason", Text),
+    comment="The features of a plan's file that could not become zones.",
+)
+
+Table(
+    "skipped_file",
+    metadata,
+    owner("dataset", "dataset.name", Text, primary_key=True),
+    Column("path", Text, primary_key=True),
+    required("fingerprint", Text),
+    comment="Files in an ingested folder that hold no zones, so that they are not opened again until they change.",
 )
 
 Table(

@@ -1,0 +1,173 @@
+"""Turns a source's geometries into valid, flat multi-geometries in longitude and latitude, and measures them."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyproj
+import shapely
+from numpy.typing import NDArray
+
+from zoneclf.errors import InputError
+from zoneclf.ingest import limits
+from zoneclf.ingest.files import without_curves
+
+Array = NDArray[Any]
+
+_EARTH = pyproj.Geod(ellps="WGS84")
+_COLLECT = (shapely.multipoints, shapely.multilinestrings, shapely.multipolygons)  # by dimension
+_NEAR_DEGREES = 1.0
+_FAR_DEGREES = 15.0  # countries stretch one UTM zone well past its area of use
+_FLAT_DEGREES = 0.15  # up to this extent, a local plane measures within 0.1%
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """A batch of cleaned geometries. Those with a `fault` cannot be used."""
+
+    ewkb: Array
+    dimension: Array
+    area_m2: Array
+    perimeter_m: Array
+    repaired: Array
+    fault: Array
+
+
+class Projection:
+    """Takes the coordinates of one layer to longitude and latitude. Its first batch settles the axis order."""
+
+    def __init__(self, crs: str, *, swapped: bool = False) -> None:
+        self.crs, self._transformer = _transformer(crs)
+        self.swapped = swapped
+        self._settled = False
+
+    @property
+    def name(self) -> str:
+        return str(self.crs.srs if len(self.crs.srs) < 40 else self.crs.name)
+
+    def __call__(self, shapes: Array) -> tuple[Array, Array]:
+        """Give the shapes in longitude and latitude, and say which lie where the coordinate system can reach."""
+        if not self._settled:
+            self._settle(shapely.bounds(shapes))
+        points, owner = shapely.get_coordinates(shapes, return_index=True)
+        points = self._degrees(points[:, ::-1] if self.swapped else points)
+        astray = ~self._covers(points, _FAR_DEGREES)
+        shapes, placed = shapes.copy(), np.ones(len(shapes), dtype=bool)
+        placed[owner[astray]] = False
+        shapes[~placed] = None
+        return shapely.set_coordinates(shapes, points[placed[owner]] if astray.any() else points), placed
+
+    def _settle(self, bounds: Array) -> None:
+        bounds = bounds[np.isfinite(bounds).all(axis=1)]
+        if not len(bounds):
+            return
+        middle = np.median(bounds[:, :2], axis=0)
+        size = np.median((bounds[:, 2:] - bounds[:, :2]).max(axis=1)) or np.ptp(bounds, axis=0).max()
+        both = self._degrees(np.array([middle, middle[::-1]])[:: -1 if self.swapped else 1])
+        near, swapped_near = self._covers(both, _NEAR_DEGREES)
+        like_degrees = self.crs.is_projected and 0 < size < 0.5 and (np.abs(middle) <= 180).all()
+        if swapped_near and not (near or like_degrees or self.swapped):
+            self.swapped = True
+        elif like_degrees or not self._covers(both, _FAR_DEGREES)[0]:
+            raise InputError(
+                f"Coordinates such as ({middle[0]:.8g}, {middle[1]:.8g}) cannot lie in {self.name}. Pass the true "
+                f"coordinate system, for example --crs {'EPSG:4326' if like_degrees else 'EPSG:2180'}."
+            )
+        self._settled = True
+
+    def _degrees(self, points: Array) -> Array:
+        return np.column_stack(self._transformer.transform(points[:, 0], points[:, 1]))
+
+    def _covers(self, points: Array, margin: float) -> Array:
+        west, south, east, north = self.crs.area_of_use.bounds if self.crs.area_of_use else (-180, -90, 180, 90)
+        half_width = (east - west if east > west else east - west + 360) / 2
+        longitude, latitude = points.T
+        off_centre = np.abs(longitude - (west + half_width))
+        within = (np.minimum(off_centre, 360 - off_centre) <= half_width + margin) & (np.abs(longitude) <= 180)
+        return np.asarray(within & (latitude >= max(south - margin, -90)) & (latitude <= min(north + margin, 90)))
+
+
+@cache
+def _transformer(definition: str) -> tuple[pyproj.CRS, pyproj.Transformer]:
+    try:
+        crs = pyproj.CRS(definition)
+        return crs, pyproj.Transformer.from_crs(crs, 4326, always_xy=True)
+    except pyproj.exceptions.ProjError:
+        raise InputError(
+            f"The coordinate system {definition[:60]} is unknown, or is not tied to the Earth. "
+            "Pass one, for example --crs EPSG:2180."
+        ) from None
+
+
+def clean(wkb: list[bytes | None], projection: Projection) -> Shapes:
+    """Flatten, reproject and repair geometries, in that order: reprojection can make a valid polygon invalid."""
+    shapes, repaired = _parse(wkb)
+    fault = np.full(len(shapes), None, dtype=object)
+    fault[shapely.is_missing(shapes)] = "the geometry cannot be read"
+    fault[shapely.is_empty(shapes) | [not each for each in wkb]] = "no geometry"
+    if (most := shapely.get_num_coordinates(shapes).max()) > limits.ZONE_VERTICES:
+        raise InputError(f"A feature has {most:,} vertices; the limit is {limits.ZONE_VERTICES:,}. Simplify or split it.")
+    shapes, placed = projection(shapes)
+    fault[~placed] = f"the coordinates cannot lie in {projection.name}"
+    dimension = shapely.get_dimensions(shapes)
+    faulty = ~fault.astype(bool) & (~shapely.is_valid(shapes) | (shapely.get_type_id(shapes) == 7))
+    shapes[faulty] = [_repair(shape) for shape in shapes[faulty]]
+    fault[faulty & shapely.is_empty(shapes)] = "the geometry has no area or length"
+    shapes[fault.astype(bool)] = None
+    dimension[faulty] = shapely.get_dimensions(shapes[faulty])
+    return Shapes(_multi_ewkb(shapes, dimension), dimension, *_measure(shapes), repaired | faulty, fault)
+
+
+def _parse(wkb: list[bytes | None]) -> tuple[Array, Array]:
+    """Give the shapes, and say which had open rings. Z and M go when the coordinates are replaced."""
+    try:
+        shapes = shapely.from_wkb(np.array(wkb, dtype=object), on_invalid="ignore")
+    except NotImplementedError:
+        return _parse(without_curves(wkb))
+    unread = shapely.is_missing(shapes)
+    shapes[unread] = shapely.from_wkb(np.array(wkb, dtype=object)[unread], on_invalid="fix")
+    return shapes, unread
+
+
+def _repair(shape: shapely.Geometry) -> shapely.Geometry:
+    """Make a shape valid. Of a collection, keep the parts of the highest dimension."""
+    valid = shapely.make_valid(shape, method="structure", keep_collapsed=False)
+    if not isinstance(valid, shapely.GeometryCollection) or valid.is_empty:
+        return valid
+    parts = np.array([_repair(part) for part in valid.geoms if not part.is_empty])
+    return shapely.union_all(parts[shapely.get_dimensions(parts) == shapely.get_dimensions(parts).max()])
+
+
+def _multi_ewkb(shapes: Array, dimension: Array) -> Array:
+    multi = shapes.copy()
+    single = shapely.get_type_id(shapes) < shapely.GeometryType.MULTIPOINT
+    for kind, collect in enumerate(_COLLECT):
+        if (chosen := single & (dimension == kind)).any():
+            multi[chosen] = collect(shapes[chosen][:, None])
+    return np.asarray(shapely.to_wkb(shapely.set_srid(multi, 4326), output_dimension=2, include_srid=True))
+
+
+def _measure(shapes: Array) -> tuple[Array, Array]:
+    """Give geodesic areas and lengths: on a sinusoidal plane through each shape's middle, if it is small."""
+    west, south, east, north = shapely.bounds(shapes).T
+    latitude = np.radians((south + north) / 2)
+    flattening = 1 - _EARTH.es * np.sin(latitude) ** 2
+    across_m = np.radians(_EARTH.a / np.sqrt(flattening))  # a degree's length, from the two radii of curvature
+    along_m = across_m * (1 - _EARTH.es) / flattening
+    points, owner = shapely.get_coordinates(shapes, return_index=True)
+    points[:, 0] = (points[:, 0] - ((west + east) / 2)[owner]) * np.cos(np.radians(points[:, 1])) * across_m[owner]
+    points[:, 1] = (points[:, 1] - south[owner]) * along_m[owner]
+    flat = shapely.set_coordinates(shapes.copy(), points)
+    area_m2, length_m = shapely.area(flat), shapely.length(flat)
+    for index in np.flatnonzero((east - west > _FLAT_DEGREES) | (north - south > 10 * _FLAT_DEGREES)):
+        area_m2[index], length_m[index] = _geodesic(shapes[index])
+    return area_m2, length_m
+
+
+def _geodesic(shape: shapely.Geometry) -> tuple[float, float]:
+    if shapely.get_dimensions(shape) < 2:
+        return 0.0, _EARTH.geometry_length(shape)
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(shape)))
+    area_m2, length_m = np.sum([_EARTH.polygon_area_perimeter(*shapely.get_coordinates(r).T) for r in rings], axis=0)
+    return area_m2, length_m

@@ -1,0 +1,71 @@
+"""Which stored plan a source is, or what a new one is called."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from zoneclf.db import Row, Transaction
+from zoneclf.errors import InputError
+
+
+class MovedFileError(InputError):
+    """A new plan mostly repeats a stored one."""
+
+    def __init__(self, plan: str) -> None:
+        super().__init__(
+            f"Its zones mostly repeat those of the plan {plan!r}. If the file has moved or is a new version, pass "
+            f"--plan {plan!r} to update that plan. If it is another plan, pass --new-plan."
+        )
+        self.plan = plan
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a plan comes from. Its identity is `chosen`, else `source_id`, else `path` and `layer`."""
+
+    dataset: str
+    chosen: str | None
+    source_id: str | None
+    path: str
+    layer: str
+    title: str
+    only_layer: bool  # then the layer's name does not count, as exports change it
+
+    def stored(self, tx: Transaction) -> Row | None:
+        """Find the plan, if it is in the database."""
+        found = tx.rows("ingest.find_plan", **vars(self))
+        if len(found) > 1:
+            names = ", ".join(plan["name"] for plan in found)
+            raise InputError(f"Several plans came from it: {names}. Say which to update with --plan.")
+        return found[0] if found else None
+
+    def names(self) -> Iterator[str]:
+        """Suggest names for a new plan, best first."""
+        if self.chosen:
+            yield self.chosen
+        yield self.title
+        yield f"{Path(self.path).parent.name}/{self.title}"
+        yield from (f"{self.title} ({number})" for number in count(2))
+
+    def name(self, tx: Transaction) -> str:
+        """Tell what the plan is or would be called."""
+        if plan := self.stored(tx):
+            return str(plan["name"])
+        taken = set(tx.column("ingest.plan_names", dataset=self.dataset))
+        return next(name for name in self.names() if name not in taken)
+
+    def claim(self, tx: Transaction) -> tuple[Row, bool]:
+        """Find or make the plan, keep other workers from it, and say whether it is new."""
+        tx.run("ingest.lock", key=f"{self.dataset}\n{self.chosen or self.source_id or self.path}")
+        tx.run("datasets.create", dataset=self.dataset)
+        if plan := self.stored(tx):
+            return plan, False
+        made = (tx.row("ingest.add_plan", dataset=self.dataset, name=name) for name in self.names())
+        return next(filter(None, made)), True
+
+    def refuse_rival(self, plan: Row, given: Sequence[Path]) -> None:
+        """Refuse a second file with a plan's id in one call, as the two would overwrite each other on every run."""
+        other = Path(plan["source_path"] or self.path)
+        if not self.chosen and other != Path(self.path) and other.exists() and any(map(other.is_relative_to, given)):
+            raise InputError(f"It holds the plan {plan['name']!r}, and so does {other}. Keep only one of the two.")

@@ -1,0 +1,37 @@
+"""The options of an ingest."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Annotated, TypedDict
+
+
+class ReadOptions(TypedDict, total=False):
+    """How to find the zones in a file."""
+
+    layer: Annotated[str, "The layer or table that holds the zones, if there are several."]
+    where: Annotated[str, "Take only the features that meet this SQL condition."]
+    crs: Annotated[str, "The coordinate system, if the file states none or a wrong one, such as EPSG:2180."]
+    swap_axes: Annotated[bool, "The file gives northing or latitude first, and does not say so."]
+    encoding: Annotated[str, "The encoding of files that do not state theirs, such as windows-1250."]
+    profile: Annotated[str | Path, "A standard's name, a TOML file that describes a local format, or none."]
+    id_field: Annotated[str, "The field that identifies a zone within its plan. Default: zone_id."]
+    region_field: Annotated[str, "The field that names a zone's municipality. Default: region, else the plan."]
+    symbol_field: Annotated[str, "The field with a zone's symbol. Default: symbol."]
+    name_field: Annotated[str, "The field with a zone's name. Default: name."]
+    text_field: Annotated[Sequence[str], "A field with a zone's text; repeat to join several. Default: text."]
+    label_field: Annotated[str, "The field with a zone's known class. Default: label."]
+    plan_field: Annotated[str, "The field that tells the plans apart, in a file that holds several."]
+
+
+class IngestOptions(ReadOptions, total=False):
+    """What to read, and which plan it becomes."""
+
+    plan: Annotated[str, "The plan to make or update. Default: the plan id in the file, else the file and layer."]
+    valid_from: Annotated[str | date, "The day on which the plan came into force, as YYYY-MM-DD."]
+    valid_to: Annotated[str | date, "The plan's last day in force, as YYYY-MM-DD."]
+    provisions: Annotated[Sequence[str | Path], "A document or table with the zones' provisions: FILE or PLAN=FILE."]
+    labels: Annotated[Sequence[str | Path], "A table with the zones' known classes: FILE or PLAN=FILE."]
+    replace: Annotated[bool, "Allow an update that removes over half of a plan's zones."]
+    new_plan: Annotated[bool, "Allow a new plan whose zones mostly repeat those of a stored one."]
+    remove_missing: Annotated[bool, "Remove the plans whose file has gone from a folder that is given."]

@@ -1,0 +1,62 @@
+"""Profiles: small TOML files that say where a standard keeps its zones. docs/plans.md explains the keys."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+from zoneclf.errors import InputError
+
+ROLES = ("id", "region", "symbol", "name", "text", "label", "plan", "plan_name", "valid_from", "valid_to")
+_FOLDER = Path(__file__).with_name("profiles")
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A format's layers and fields. Layer and field names may hold wildcards."""
+
+    name: str = "none"
+    layers: Sequence[str] = ()
+    requires: Sequence[str] = ()  # fields that a layer of zones has
+    where: str | None = None
+    other_layers: Sequence[str] = ()  # the standard's layers that hold no zones
+    linked_layers: Sequence[str] = ()
+    ignore: Sequence[str] = ()  # fields that are not worth keeping
+    fields: dict[str, str | list[str]] = field(default_factory=dict)
+    codes: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+def matches(name: str, patterns: Sequence[str]) -> bool:
+    """Compare a name with wildcard patterns, in any letter case."""
+    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
+
+
+@cache
+def standards() -> dict[str, Profile]:
+    """Give the profiles that ship with zoneclf."""
+    return {path.stem: _read(path) for path in sorted(_FOLDER.glob("*.toml"))}
+
+
+def load(choice: str | Path) -> Profile:
+    """Give a standard's profile by name, or read the user's own."""
+    if choice == "none":
+        return Profile()
+    if choice in standards():
+        return standards()[str(choice)]
+    if not Path(choice).is_file():
+        raise InputError(f"There is no profile {choice}. Pass a TOML file, none, or one of {', '.join(standards())}.")
+    return _read(Path(choice))
+
+
+def _read(path: Path) -> Profile:
+    try:
+        keys = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        lists = {key: [value] for key, value in keys.items() if isinstance(value, str) and key != "where"}
+        profile = Profile(path.stem, **{"layers": ["*"], **keys, **lists})
+    except (ValueError, TypeError) as error:
+        raise InputError(f"The profile {path} cannot be read: {str(error).removeprefix('Profile.__init__() ')}.") from None
+    if unknown := sorted(set(profile.fields) - set(ROLES)):
+        raise InputError(f"The profile {path} sets fields.{unknown[0]}. The choices are: {', '.join(ROLES)}.")
+    return profile

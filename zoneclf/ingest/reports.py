@@ -1,0 +1,47 @@
+"""What an ingest did."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+State = Literal["added", "updated", "unchanged", "removed"]
+
+
+@dataclass(frozen=True)
+class PlanReport:
+    """What became of one plan. The counts are of zones; `rejected` counts features that could not become one."""
+
+    name: str
+    state: State
+    zones: int = 0
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    repaired: int = 0
+    rejected: int = 0
+    notes: tuple[str, ...] = ()
+    supply: Any = None  # the report on its provisions and labels
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A file that was not ingested, and why."""
+
+    file: str
+    cause: str
+    repeats: str | None = None  # the stored plan that it looks like a move of
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.cause}"
+
+
+@dataclass(frozen=True)
+class IngestResult:
+    """The outcome for each plan, the files that failed, and the files in folders that hold no zones."""
+
+    plans: tuple[PlanReport, ...] = ()
+    failures: tuple[Failure, ...] = ()
+    skipped: tuple[Failure, ...] = ()
+
+    @property
+    def exit_status(self) -> int:
+        return 2 if self.failures else 0

@@ -1,0 +1,71 @@
+"""Writes one plan's zones, in the caller's transaction."""
+
+import json
+
+from zoneclf.db import Row, Transaction
+from zoneclf.errors import InputError
+from zoneclf.ingest.identity import MovedFileError, Origin
+from zoneclf.ingest.options import IngestOptions
+from zoneclf.ingest.records import ROW_TYPES, Features
+from zoneclf.ingest.reports import PlanReport
+
+
+
+def add(tx: Transaction, plan: Row, origin: Origin, features: Features, options: IngestOptions) -> PlanReport:
+    """Copy the zones of a new plan straight into their table."""
+    _copy(tx, "ingest.copy_zones", plan, origin.dataset, features)
+    _take_turn(tx, origin.dataset)
+    notes = []
+    if repeated := tx.value("ingest.repeated_plan", plan_id=plan["id"], dataset=origin.dataset):
+        if not (options.get("new_plan") or origin.chosen):
+            raise MovedFileError(repeated)
+        notes.append(f"its zones mostly repeat those of the plan {repeated!r}")
+    if spellings := _spellings(tx, origin.dataset, features):
+        tx.run("ingest.respell_zones", plan_id=plan["id"], spellings=spellings)
+    return PlanReport(plan["name"], "added", added=features.zones, notes=tuple(notes))
+
+
+def update(tx: Transaction, plan: Row, origin: Origin, features: Features, options: IngestOptions) -> PlanReport:
+    """Stage the zones, pair them with the stored ones, and write only what differs."""
+    tx.run("ingest.stage")
+    _copy(tx, "ingest.copy_incoming", plan, origin.dataset, features)
+    tx.run("ingest.analyze_incoming")
+    unpaired = features.zones
+    for rule, same_words in (("id", None), ("shape", True), ("shape", False), ("overlap", None)):
+        if unpaired:
+            unpaired -= tx.run(f"ingest.pair_by_{rule}", plan_id=plan["id"], same_words=same_words).rowcount
+    stored, kept = tx.run("ingest.count_kept", plan_id=plan["id"]).fetchall()[0].values()
+    if kept < stored / 2 and not options.get("replace"):
+        raise InputError(
+            f"It would remove {stored - kept:,} of the {stored:,} zones of the plan {plan['name']!r}. If that is "
+            "meant, pass --replace. If it is another plan, give it a name with --plan."
+        )
+    _take_turn(tx, origin.dataset)
+    if spellings := _spellings(tx, origin.dataset, features):
+        tx.run("ingest.respell_incoming", spellings=spellings)
+    removed, changed, added = (
+        tx.run(f"ingest.{step}_zones", plan_id=plan["id"]).rowcount for step in ("delete", "update", "insert")
+    )
+    state = "updated" if removed or changed or added else "unchanged"
+    return PlanReport(plan["name"], state, added=added, changed=changed, removed=removed)
+
+
+def _copy(tx: Transaction, query: str, plan: Row, dataset: str, features: Features) -> None:
+    with tx.copy(query) as copy:
+        copy.set_types(ROW_TYPES)
+        for rows in features.rows(plan["id"], dataset, plan["name"]):
+            for row in rows:
+                copy.write_row(row)
+    features.require_zones()
+
+
+def _take_turn(tx: Transaction, dataset: str) -> None:
+    """Let one plan of a dataset finish at a time: plans share labels and edges, and one may repeat another."""
+    tx.run("ingest.lock", key=dataset)
+
+
+def _spellings(tx: Transaction, dataset: str, features: Features) -> str | None:
+    """Register the labels, and map those that the dataset spells in another way, as JSON."""
+    labels = sorted(filter(None, features.labels), key=lambda label: (-features.labels[label], label))
+    rows = tx.rows("ingest.register_labels", dataset=dataset, labels=labels) if labels else []
+    return json.dumps({row["label"]: row["name"] for row in rows}) if rows else None
