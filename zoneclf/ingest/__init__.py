@@ -1,5 +1,5 @@
 """Files to clean zone records, then COPY.
 
-`sources` finds files and tells whether they changed, with no heavy import. `readers` opens one as layers, `layout`
-finds the zones in them, `records` and `geometry` clean them, and `store` writes a plan.
+`survey` tells which sources have changed, with no heavy import. `load` takes one through the rest: `files` or `postgis`
+opens its layers, `layout` finds the zones in them, `records` cleans those, and `store` writes each plan.
 """

@@ -139,7 +139,9 @@ class Fields:
         else:
             values = [self._links.only(first).get("gml_id") if rest else None] * len(batch.wkb)
         for step in rest:
-            values = [[v for each in _listed(value) for v in _listed(self._links.target(each).get(step))] for value in values]
+            values = [
+                [v for each in _listed(value) for v in _listed(self._links.target(each).get(step))] for value in values
+            ]
         seen: dict[Any, str | None] = {}
         keys = [repr(value) if isinstance(value, list | dict) else value for value in values]
         for key, value in dict(zip(keys, values, strict=True)).items():
@@ -152,7 +154,9 @@ class Fields:
         if field.endswith("_href"):
             texts = [re.split("[/#]", text)[-1] for text in texts]
             texts = [_code_as_words(text) for text in texts] if as_words else texts
-        if as_words and (codes := self._profile.codes.get(field) or self._profile.codes.get(f"{self._layer.name}.{field}")):
+        if as_words and (
+            codes := self._profile.codes.get(field) or self._profile.codes.get(f"{self._layer.name}.{field}")
+        ):
             texts = [codes[text] for text in texts if text in codes]
         elif as_words and any(key.endswith(f".{field}") for key in self._profile.codes):
             texts = []

@@ -79,7 +79,11 @@ def _layers(path: Path, encoding: str | None, *, optional: bool) -> list[Layer]:
         raise NoZonesError("The file is in no known map format.") from None
     options: dict[str, Any] = {}
     if suffix == ".csv":
-        options = {"GEOM_POSSIBLE_NAMES": ",".join(workspace.GEOMETRY_COLUMNS), "KEEP_GEOM_COLUMNS": "NO", "HEADERS": "YES"}
+        options = {
+            "GEOM_POSSIBLE_NAMES": ",".join(workspace.GEOMETRY_COLUMNS),
+            "KEEP_GEOM_COLUMNS": "NO",
+            "HEADERS": "YES",
+        }
     elif suffix == ".shp":
         options = {"encoding": encoding or _undeclared_utf8(path)}
     return [_layer(path, name, options) for name in names]

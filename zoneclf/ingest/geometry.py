@@ -107,7 +107,9 @@ def clean(wkb: list[bytes | None], projection: Projection) -> Shapes:
     fault[shapely.is_missing(shapes)] = "the geometry cannot be read"
     fault[shapely.is_empty(shapes) | [not each for each in wkb]] = "no geometry"
     if (most := shapely.get_num_coordinates(shapes).max()) > limits.ZONE_VERTICES:
-        raise InputError(f"A feature has {most:,} vertices; the limit is {limits.ZONE_VERTICES:,}. Simplify or split it.")
+        raise InputError(
+            f"A feature has {most:,} vertices; the limit is {limits.ZONE_VERTICES:,}. Simplify or split it."
+        )
     shapes, placed = projection(shapes)
     fault[~placed] = f"the coordinates cannot lie in {projection.name}"
     dimension = shapely.get_dimensions(shapes)

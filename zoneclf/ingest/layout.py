@@ -43,7 +43,7 @@ def choose(layers: list[Layer], name: str | None, options: ReadOptions) -> tuple
     spatial = [layer for layer in layers if layer.geometry_type]
     if not spatial:
         raise NoZonesError("It holds no layer with geometry.")
-    candidates = _named(spatial, name) if name else spatial
+    candidates = named(spatial, name) if name else spatial
     known = [profiles.load(options["profile"])] if "profile" in options else list(profiles.standards().values())
     for profile in known:
         if fitting := [layer for layer in candidates if _fits(layer, profile)]:
@@ -63,7 +63,8 @@ def _fits(layer: Layer, profile: Profile) -> bool:
     return matches(layer.name, profile.layers) and all(find_field(name, layer.fields) for name in profile.requires)
 
 
-def _named(layers: list[Layer], name: str) -> list[Layer]:
+def named(layers: list[Layer], name: str) -> list[Layer]:
+    """Find a layer in any letter case, and a table also without its schema."""
     exact = [layer for layer in layers if layer.name == name]
     alike = [layer for layer in layers if f".{layer.name}".lower().endswith(f".{name}".lower())]
     if not (exact or alike):
@@ -90,7 +91,9 @@ def zone_layers(source: Source, layers: list[Layer], options: ReadOptions) -> li
     where = " AND ".join(f"({each})" for each in (profile.where, options.get("where")) if each) or None
     stated = next((layer.crs for layer in chosen if layer.crs), None)  # GML may state it on some features only
     return [
-        ZoneLayer(layer, Fields(layer, profile, links, options), _projection(layer.crs or stated, source, options), where)
+        ZoneLayer(
+            layer, Fields(layer, profile, links, options), _projection(layer.crs or stated, source, options), where
+        )
         for layer in chosen
     ]
 

@@ -70,12 +70,27 @@ class Load:
                 if several and "layer" in self.options:
                     name = f"{name}/{layer}"
                 here = (self.source.location, layer)
-                yield layers, [
-                    (Origin(self.dataset, self.options.get("plan"), each.source_id, *here, each.title or each.source_id or name, not several), each)
-                    for each in plans
-                ]
+                yield (
+                    layers,
+                    [
+                        (
+                            Origin(
+                                self.dataset,
+                                self.options.get("plan"),
+                                each.source_id,
+                                *here,
+                                each.title or each.source_id or name,
+                                not several,
+                            ),
+                            each,
+                        )
+                        for each in plans
+                    ],
+                )
 
-    def _write(self, tx: Transaction, origin: Origin, features: Features, layers: list[ZoneLayer], plans: int) -> PlanReport:
+    def _write(
+        self, tx: Transaction, origin: Origin, features: Features, layers: list[ZoneLayer], plans: int
+    ) -> PlanReport:
         plan, is_new = origin.claim(tx)
         origin.refuse_rival(plan, self.given)
         report = (store.add if is_new else store.update)(tx, plan, origin, features, self.options)
@@ -83,7 +98,9 @@ class Load:
         start = self.options.get("valid_from") or start or plan["valid_from"]
         end = self.options.get("valid_to") or end or plan["valid_to"]
         if start and end and str(end) < str(start):
-            raise InputError(f"The plan would end on {end}, before it starts on {start}. Pass --valid-from and --valid-to.")
+            raise InputError(
+                f"The plan would end on {end}, before it starts on {start}. Pass --valid-from and --valid-to."
+            )
         tx.run(
             "ingest.describe_plan",
             **vars(origin),
@@ -100,7 +117,7 @@ class Load:
         if not self.options.get("swap_axes") and any(layer.projection.swapped for layer in layers):
             notes += (f"its axes were swapped, as the coordinates fit {layers[0].projection.name} only that way",)
         counts = {"zones": features.zones, "repaired": features.repaired, "rejected": len(features.rejected)}
-        return replace(report, **counts, notes=notes, supply=self.supply(tx, plan["id"]))
+        return replace(report, **counts, notes=notes).with_supply(self.supply(tx, plan["id"]))
 
     def _skip(self, database: Database) -> bool:
         """Say whether a file without zones can be passed over, which it cannot if it used to hold a plan."""

@@ -42,7 +42,9 @@ def _layer(tx: Transaction, table: Row) -> Layer:
     if not crs:  # a column may leave the SRID to its values
         with _as_input_error():
             crs = next(iter(tx.connection.execute(_query("source_crs", table, None))), {}).get("crs")
-    return Layer(f"{table['schema']}.{table['name']}", table["type"], crs, table["fields"], partial(_batches, tx, table))
+    return Layer(
+        f"{table['schema']}.{table['name']}", table["type"], crs, table["fields"], partial(_batches, tx, table)
+    )
 
 
 def _query(name: str, table: Row, where: str | None) -> sql.Composed:

@@ -56,7 +56,9 @@ def _read(path: Path) -> Profile:
         lists = {key: [value] for key, value in keys.items() if isinstance(value, str) and key != "where"}
         profile = Profile(path.stem, **{"layers": ["*"], **keys, **lists})
     except (ValueError, TypeError) as error:
-        raise InputError(f"The profile {path} cannot be read: {str(error).removeprefix('Profile.__init__() ')}.") from None
+        raise InputError(
+            f"The profile {path} cannot be read: {str(error).removeprefix('Profile.__init__() ')}."
+        ) from None
     if unknown := sorted(set(profile.fields) - set(ROLES)):
         raise InputError(f"The profile {path} sets fields.{unknown[0]}. The choices are: {', '.join(ROLES)}.")
     return profile

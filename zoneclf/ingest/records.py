@@ -59,7 +59,9 @@ class Features:
         """Refuse a plan that has nothing in it."""
         if not self.zones:
             reasons = ", ".join(sorted({feature["reason"] for feature in self.rejected}))
-            raise InputError(f"No feature can be used: {reasons}." if reasons else "The layer is empty, or --where leaves nothing.")
+            raise InputError(
+                f"No feature can be used: {reasons}." if reasons else "The layer is empty, or --where leaves nothing."
+            )
 
     def validity(self) -> tuple[date | None, date | None]:
         """Give the day on which the first zone came into force, and the last day of the last, if all have one."""

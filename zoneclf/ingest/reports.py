@@ -1,7 +1,9 @@
 """What an ingest did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
+
+from zoneclf.db import Row
 
 State = Literal["added", "updated", "unchanged", "removed"]
 
@@ -20,6 +22,16 @@ class PlanReport:
     rejected: int = 0
     notes: tuple[str, ...] = ()
     supply: Any = None  # the report on its provisions and labels
+
+    @classmethod
+    def unchanged(cls, plan: Row) -> "PlanReport":
+        """Report on a stored plan whose map was not read."""
+        return cls(plan["name"], "unchanged", zones=plan["zone_count"], rejected=plan["rejected"])
+
+    def with_supply(self, supply: Any) -> "PlanReport":
+        """Add what provisions and labels did, which may be the plan's only change."""
+        state = "updated" if self.state == "unchanged" and supply.zones_changed else self.state
+        return replace(self, state=state, supply=supply)
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,16 @@
-"""Finds the map files that a call names, and fingerprints them. Nothing here needs GDAL or NumPy."""
+"""Finds the map files that a call names. Nothing here needs GDAL or NumPy."""
 
-import hashlib
-import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode
 
 from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
-from zoneclf import __version__
 from zoneclf.errors import InputError
 from zoneclf.ingest import limits
 
@@ -28,7 +24,8 @@ SIDECARS = {
     ".csv": (".prj", ".csvt"),
     ".gpkg": (".gpkg-wal", ".gpkg-journal"),
     ".sqlite": (".sqlite-wal", ".sqlite-journal"),
-    **dict.fromkeys(".geojson .geojsonl .json .fgb .parquet .geoparquet .gdb .gml .xml .kml .zip".split(), ()),
+    **dict.fromkeys((".geojson", ".geojsonl", ".json", ".gml", ".xml", ".kml"), ()),
+    **dict.fromkeys((".fgb", ".parquet", ".geoparquet", ".gdb", ".zip"), ()),
 }
 _POSTGIS = re.compile(r"postgres(ql)?(\+\w+)?://|PG:", re.IGNORECASE)
 
@@ -59,7 +56,9 @@ def find(files: Files, *, ignore: Iterable[Path] = ()) -> list[Source]:
     found = {source.location: source for argument in arguments(files) for source in _expand(argument)}
     kept = [source for source in found.values() if not (source.in_folder and source.location in ignored)]
     names = Counter(source.name for source in kept)
-    return [replace(each, name=f"{each.path.parent.name}/{each.name}") if names[each.name] > 1 else each for each in kept]
+    return [
+        replace(each, name=f"{each.path.parent.name}/{each.name}") if names[each.name] > 1 else each for each in kept
+    ]
 
 
 def _expand(argument: str) -> list[Source]:
@@ -98,7 +97,9 @@ def _without_suffix(path: Path) -> str:
 
 
 def _table(url: str) -> Source:
-    address, _, query = _POSTGIS.sub(lambda found: "" if found[0].upper() == "PG:" else "postgresql://", url, 1).partition("?")
+    address, _, query = _POSTGIS.sub(
+        lambda found: "" if found[0].upper() == "PG:" else "postgresql://", url, 1
+    ).partition("?")
     settings = dict(parse_qsl(query))
     table = settings.pop("table", None)
     conninfo = f"{address}?{urlencode(settings, quote_via=quote)}" if settings else address
@@ -131,12 +132,3 @@ def parts(path: Path) -> list[Path]:
     if sum(each.stat().st_size for each in found) > limits.FILE_BYTES:
         raise InputError(f"The file is over the limit of {limits.FILE_BYTES >> 30} GiB. Split it by plan or region.")
     return found
-
-
-def fingerprint(files: Iterable[Path], settings: Mapping[str, Any]) -> str:
-    """Hash files and the settings that they are read with. Times and sizes can stay the same across a change."""
-    digest = hashlib.sha256(json.dumps([__version__, settings], sort_keys=True, default=str).encode())
-    for path in files:
-        with path.open("rb") as file:
-            digest.update(os.fsencode(path.name) + hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()

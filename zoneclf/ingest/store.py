@@ -10,7 +10,6 @@ from zoneclf.ingest.records import ROW_TYPES, Features
 from zoneclf.ingest.reports import PlanReport
 
 
-
 def add(tx: Transaction, plan: Row, origin: Origin, features: Features, options: IngestOptions) -> PlanReport:
     """Copy the zones of a new plan straight into their table."""
     _copy(tx, "ingest.copy_zones", plan, origin.dataset, features)

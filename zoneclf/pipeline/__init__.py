@@ -4,12 +4,15 @@ A stage imports its libraries only when it has work, so that a run with nothing 
 """
 
 from zoneclf.pipeline import embed as _embed
+from zoneclf.pipeline import ingest as _ingest
 from zoneclf.pipeline.context import Context
 
 
 class Dataset(Context):
     """A named set of plans with one class scheme. Its methods do what the commands of the same names do."""
 
+    ingest = _ingest.ingest
+    pending_files = _ingest.pending_files
     embed = _embed.embed
 
 

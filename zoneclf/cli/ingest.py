@@ -1,0 +1,83 @@
+"""`zoneclf ingest` and `zoneclf inspect`."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Unpack
+
+import typer
+
+from zoneclf.cli import output
+from zoneclf.cli.app import command
+from zoneclf.ingest.options import IngestOptions, ReadOptions
+from zoneclf.ingest.reports import IngestResult, PlanReport
+from zoneclf.pipeline import Dataset
+from zoneclf.pipeline import ingest as stage
+
+log = logging.getLogger(__name__)
+
+_COLUMNS = ("state", "zones", "added", "changed", "removed", "repaired", "rejected")
+_MOST_LISTED = 30
+
+
+def summary(result: IngestResult) -> str:
+    """Word an ingest: a row for each plan, then whatever needs attention."""
+    quiet = [plan for plan in result.plans if plan.state == "unchanged" and len(result.plans) > _MOST_LISTED]
+    shown = [plan for plan in result.plans if not quiet or plan.state != "unchanged"]
+    lines = [output.table([{"plan": plan.name, **{key: getattr(plan, key) for key in _COLUMNS}} for plan in shown])]
+    lines += [f"{len(quiet):,} plans are unchanged."] if quiet else []
+    lines += [f"{plan.name}: {remark}." for plan in shown for remark in _remarks(plan)]
+    lines += [f"Skipped {file}" for file in result.skipped]
+    lines += [f"Failed: {failure}" for failure in result.failures]
+    return "\n".join(filter(None, lines))
+
+
+def _remarks(plan: PlanReport) -> Iterator[str]:
+    yield from plan.notes
+    if plan.rejected:
+        yield "the view zoneclf.rejected_features says why features were rejected"
+    if not (supply := plan.supply):
+        return
+    if supply.zones_with_provisions or supply.zones_with_labels:
+        yield f"{supply.zones_with_provisions:,} zones have supplied provisions, {supply.zones_with_labels:,} a label"
+    if supply.unmatched_symbols:
+        yield f"no provisions were found for {_some(supply.unmatched_symbols)}"
+    if supply.unused_rows:
+        yield f"no zone fits {_some(supply.unused_rows)}"
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+@command(text=summary)
+def ingest(
+    dataset: Dataset,
+    files: Annotated[list[str] | None, typer.Argument(help="Map files, folders or PostGIS URLs.")] = None,
+    **options: Unpack[IngestOptions],
+) -> IngestResult:
+    """Add or update plans from map files, with their provisions and labels."""
+    result = stage.ingest(dataset, files or [], **options)
+    if result.failures:
+        log.error("Not ingested: %s", _some([failure.file for failure in result.failures]))
+    return result
+
+
+def _description(found: Any) -> str:
+    lines = [found.source + (f" follows the profile {found.profile}." if found.profile else "")]
+    for layer in found.layers:
+        kind = f"{layer.geometry_type}, {layer.crs or 'no coordinate system'}" if layer.geometry_type else "no geometry"
+        fields = output.table(
+            [{"field": field, "samples": " | ".join(values)} for field, values in layer.samples.items()]
+        )
+        lines += ["", f"Layer {layer.name}: {layer.features:,} features, {kind}"]
+        lines += [f"  {line}" for line in fields.splitlines()]
+    return "\n".join([*lines, "", *filter(None, [found.problem]), found.command])
+
+
+@command(text=_description)
+def inspect(
+    file: Annotated[str, typer.Argument(help="A map file or a PostGIS URL.")], **options: Unpack[ReadOptions]
+) -> Any:
+    """Show a file's layers, fields and sample values, and the ingest command that fits."""
+    return stage.inspect(file, **options)

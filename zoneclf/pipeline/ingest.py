@@ -1,0 +1,146 @@
+"""The ingest stage: map files, provisions and labels in, plans and zones out."""
+
+import codecs
+from collections import Counter
+from datetime import date
+from typing import TYPE_CHECKING, Unpack
+
+from zoneclf.db import Database
+from zoneclf.errors import InputError
+from zoneclf.ingest.options import IngestOptions, ReadOptions
+from zoneclf.ingest.reports import IngestResult, PlanReport
+from zoneclf.ingest.sources import Files, arguments
+from zoneclf.ingest.survey import Survey, survey
+from zoneclf.options import checked
+from zoneclf.pipeline.context import Context
+
+if TYPE_CHECKING:
+    from zoneclf.ingest.inspection import Inspection
+    from zoneclf.ingest.load import Load
+    from zoneclf.provisions.supply import Supplies
+
+
+def ingest(context: Context, files: Files = (), **options: Unpack[IngestOptions]) -> IngestResult:
+    """Add or update the plans in files, folders or PostGIS tables. With none, supply the stored plans.
+
+    Each plan has its own transaction, and a bad file does not stop the others: the result names it.
+    If nothing at all can be ingested, this raises InputError and changes nothing.
+    """
+    options = _checked(options, IngestOptions)
+    with context.recorded("ingest", options) as run:
+        result = _ingest_maps(context, files, options) if arguments(files) else _supply_stored_plans(context, options)
+        run.error = "\n".join(map(str, result.failures)) or None
+        if not result.plans:
+            raise InputError(run.error or "\n".join(["No file holds zones.", *map(str, result.skipped)]))
+        run.counts.update(Counter(f"plans_{plan.state}" for plan in result.plans), files_failed=len(result.failures))
+        for count in ("added", "changed", "removed", "repaired", "rejected"):
+            run.counts[count] = sum(getattr(plan, count) for plan in result.plans)
+        if written := run.counts["added"] + run.counts["removed"]:
+            with context.database.transaction() as tx:
+                tx.run("ingest.analyze", written=written)
+        return result
+
+
+def pending_files(context: Context, files: Files, **options: Unpack[IngestOptions]) -> list[str]:
+    """List the files that `ingest` would read, as they or the options have changed. It writes nothing.
+
+    A PostGIS table is always listed. With `remove_missing`, so are the files whose plans would be removed.
+    """
+    options = _checked(options, IngestOptions)
+    found = survey(context.database, context.name, files, options)
+    gone = [plan["source_path"] for plan in found.missing if options.get("remove_missing")]
+    return [*(source.location for source in found.pending), *dict.fromkeys(gone)]
+
+
+def inspect(file: str, **options: Unpack[ReadOptions]) -> "Inspection":
+    """Describe a file's layers and fields, and suggest the command that ingests it. It needs no database."""
+    from zoneclf.ingest.inspection import inspect_source
+
+    return inspect_source(file, _checked(options, ReadOptions))
+
+
+def _checked(given: ReadOptions, declared: type) -> IngestOptions:
+    options: IngestOptions = checked(given, declared)
+    try:
+        codecs.lookup(options.get("encoding", "utf-8"))
+    except LookupError:
+        raise InputError(f"There is no encoding {options['encoding']!r}. Try utf-8 or windows-1250.") from None
+    for key in ("valid_from", "valid_to"):
+        try:
+            if key in options:
+                options[key] = date.fromisoformat(str(options[key]))
+        except ValueError:
+            raise InputError(f"Write --{key.replace('_', '-')} as YYYY-MM-DD, not as {options[key]}.") from None
+    if not options.get("plan", "unnamed").strip():
+        raise InputError("--plan needs a name.")
+    return options
+
+
+def _supplies(options: IngestOptions) -> "Supplies":
+    from zoneclf.provisions.supply import Supplies
+
+    return Supplies.read(options.get("provisions", []), options.get("labels", []), encoding=options.get("encoding"))
+
+
+def _ingest_maps(context: Context, files: Files, options: IngestOptions) -> IngestResult:
+    found = survey(context.database, context.name, files, options)
+    results = _load(context, found, options) if found.pending else []
+    plans = [*found.unchanged, *(plan for result in results for plan in result.plans)]
+    failures = tuple(failure for result in results for failure in result.failures)
+    if plans and options.get("remove_missing"):
+        plans += _remove(context, found, keep={*(plan.name for plan in plans), *(each.repeats for each in failures)})
+    skipped = tuple(file for result in results for file in result.skipped)
+    return IngestResult(tuple(sorted(plans, key=lambda plan: plan.name)), failures, skipped)
+
+
+def _load(context: Context, found: Survey, options: IngestOptions) -> list[IngestResult]:
+    from zoneclf.ingest.load import Load
+
+    supplies = _supplies(options)
+    loads = [
+        Load(context.name, each, options, mark, found.given, supplies.apply) for each, mark in found.pending.items()
+    ]
+    if supplies:
+        names = [name for load in loads for name in load.plan_names(context.database)]
+        supplies.check([*(plan.name for plan in found.unchanged), *names])
+    results = list(context.map("Ingesting", _run, loads))
+    with context.database.transaction() as tx:
+        for load, result in zip(loads, results, strict=True):
+            if result.skipped and load.fingerprint:
+                tx.run(
+                    "ingest.skip_file", dataset=context.name, path=load.source.location, fingerprint=load.fingerprint
+                )
+    return results
+
+
+def _run(database: Database, load: "Load") -> IngestResult:
+    return load.run(database)
+
+
+def _remove(context: Context, found: Survey, keep: set[str | None]) -> list[PlanReport]:
+    """Remove the plans whose file has gone, but not those whose file has only moved."""
+    gone = [plan for plan in found.missing if plan["name"] not in keep]
+    for plan in gone:
+        with context.database.transaction() as tx:
+            tx.run("ingest.remove_plan", plan_id=plan["id"])
+    return [PlanReport(plan["name"], "removed", removed=plan["zone_count"]) for plan in gone]
+
+
+def _supply_stored_plans(context: Context, options: IngestOptions) -> IngestResult:
+    if not (options.get("provisions") or options.get("labels")):
+        raise InputError("Name a map file or a folder, or pass --provisions or --labels for the stored plans.")
+    if unused := sorted(options.keys() - {"provisions", "labels", "encoding", "plan"}):
+        raise InputError(f"--{unused[0].replace('_', '-')} applies to a map file, and none is named.")
+    context.settings()
+    supplies = _supplies(options)
+    with context.database.transaction() as tx:  # one for all plans, so that a fault in a table changes nothing
+        stored = tx.rows("ingest.fingerprints", dataset=context.name)
+        if not (plans := [plan for plan in stored if options.get("plan") in (None, plan["name"])]):
+            names = ", ".join(plan["name"] for plan in stored) or "none"
+            raise InputError(f"There is no plan {options.get('plan', 'to supply')}. The plans are: {names}.")
+        supplies.check([plan["name"] for plan in plans])
+        reports = []
+        for plan in plans:
+            tx.run("ingest.forget_fingerprint", plan_id=plan["id"])
+            reports.append(PlanReport.unchanged(plan).with_supply(supplies.apply(tx, plan["id"])))
+    return IngestResult(tuple(reports))
