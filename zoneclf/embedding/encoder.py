@@ -1,7 +1,9 @@
 """Texts to unit vectors, with any sentence-transformers model."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -9,7 +11,9 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from zoneclf.embedding import sources, windows
+from zoneclf.embedding.bert_layout import read_layout
 from zoneclf.embedding.windows import Window
+from zoneclf.errors import InputError
 
 Floats = NDArray[np.float32]
 
@@ -26,9 +30,28 @@ class Network(Protocol):
 @lru_cache(maxsize=2)
 def load(name: str, revision: str) -> Network:
     """Load an encoder, once in each process."""
+    folder = sources.locate(name, revision)
+    try:
+        return _network(folder)
+    except Exception as error:  # a damaged or foreign folder fails in four libraries, some with a bare Exception
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        raise InputError(
+            f"Cannot load the encoder {name}: {reason}. "
+            "It must be a sentence-transformers model with safetensors weights and no code of its own."
+        ) from error
+
+
+def _network(folder: Path) -> Network:
+    from zoneclf.embedding import hardware
+
+    if not hardware.has_gpu() and (layout := read_layout(folder)):
+        from zoneclf.embedding.bert import BertNetwork
+
+        with suppress(KeyError):  # weights under other names, which only the stock library can map
+            return BertNetwork(layout, hardware.cpu_precision())
     from zoneclf.embedding.stock import StockNetwork
 
-    return StockNetwork(sources.locate(name, revision))
+    return StockNetwork(folder)
 
 
 def encode(network: Network, texts: Sequence[str], long_text: str = "windows") -> Floats:

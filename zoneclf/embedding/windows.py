@@ -15,6 +15,13 @@ class Window:
     tokens: Encoding
 
 
+def uncut(tokenizer: Tokenizer) -> Tokenizer:
+    """Have a tokenizer give all of a text's tokens and no others."""
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
+
+
 def whole(text: str, tokenizer: Tokenizer) -> Window:
     """Take a text as one window, however long it is."""
     return Window(text, tokenizer.encode(text, add_special_tokens=False))
