@@ -2,12 +2,13 @@
 
 import codecs
 import json
-import logging
 import re
 import tempfile
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -21,8 +22,6 @@ from pyogrio.errors import DataLayerError, DataSourceError
 from zoneclf.errors import InputError
 from zoneclf.ingest import workspace
 from zoneclf.ingest.layers import BATCH_FEATURES, Batch, Layer, NoZonesError
-
-log = logging.getLogger(__name__)
 
 _GDAL_SETTINGS = {
     "GML_ATTRIBUTES_TO_OGR_FIELDS": "YES",  # standards keep names and codes in xlink attributes
@@ -43,7 +42,14 @@ def open_file(path: Path, encoding: str | None) -> Iterator[list[Layer]]:
     with tempfile.TemporaryDirectory(prefix="zoneclf-") as folder, _gdal_settings():
         try:
             copies = workspace.prepare(path, Path(folder), encoding)
-            yield [layer for copy in copies for layer in _layers(copy, encoding, optional=len(copies) > 1)]
+            found = [(copy, layer) for copy in copies for layer in _layers(copy, encoding, optional=len(copies) > 1)]
+            names = Counter(layer.name for _, layer in found)
+            yield [
+                replace(layer, name=f"{copy.relative_to(folder).as_posix()}/{layer.name}")
+                if names[layer.name] > 1
+                else layer
+                for copy, layer in found
+            ]
         except UnicodeError:
             raise InputError(
                 f"The text is not {encoding or 'UTF-8'}. Pass its encoding, for example --encoding windows-1250."

@@ -6,11 +6,12 @@ from typing import Any
 
 from zoneclf.errors import InputError
 from zoneclf.ingest import layout, sources
-from zoneclf.ingest.fields import DEFAULT_FIELDS, as_text, find_field
+from zoneclf.ingest.fields import DEFAULT_FIELDS, find_field
 from zoneclf.ingest.geometry import Projection
 from zoneclf.ingest.layers import Layer
 from zoneclf.ingest.options import ReadOptions
 from zoneclf.ingest.profile import Profile, matches
+from zoneclf.ingest.values import as_text
 
 _SAMPLES = 3
 # What such fields are often called, likeliest first. A suggestion only: an ingest never guesses.

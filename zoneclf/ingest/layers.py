@@ -21,6 +21,9 @@ class Batch:
     columns: dict[str, list[Any]]
     wkb: list[bytes | None]
 
+    def __len__(self) -> int:
+        return len(self.wkb)
+
     def take(self, rows: Sequence[int]) -> "Batch":
         """Keep the given rows."""
         columns = {name: [values[row] for row in rows] for name, values in self.columns.items()}
@@ -37,3 +40,7 @@ class Layer:
     fields: list[str]
     read: Callable[[str | None], Iterator[Batch]]  # takes a SQL condition
     row_id: str | None = None  # the format's own key: readable as a field, but exports renumber it
+
+    @property
+    def readable(self) -> list[str]:
+        return [*self.fields, *filter(None, [self.row_id])]

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from zoneclf.errors import InputError
 from zoneclf.ingest import profile as profiles
-from zoneclf.ingest.fields import Fields, Links, find_field
+from zoneclf.ingest.fields import Fields, find_field, require_fields
 from zoneclf.ingest.files import open_file
 from zoneclf.ingest.geometry import Projection
 from zoneclf.ingest.layers import Batch, Layer, NoZonesError
+from zoneclf.ingest.links import Links
 from zoneclf.ingest.options import ReadOptions
 from zoneclf.ingest.postgis import open_database
 from zoneclf.ingest.profile import Profile, matches
@@ -47,7 +48,7 @@ def choose(layers: list[Layer], name: str | None, options: ReadOptions) -> tuple
     known = [profiles.load(options["profile"])] if "profile" in options else list(profiles.standards().values())
     for profile in known:
         if fitting := [layer for layer in candidates if _fits(layer, profile)]:
-            return profile, _only(fitting) if profile.layers == ["*"] and not profile.requires else fitting
+            return profile, fitting if profile.merge_layers else _only(fitting)
     if "profile" in options and known[0].layers:
         raise InputError(f"No layer fits the profile {known[0].name}. The layers are: {_names(spatial)}.")
     for profile in known:
@@ -87,6 +88,7 @@ def _names(layers: list[Layer]) -> str:
 def zone_layers(source: Source, layers: list[Layer], options: ReadOptions) -> list[ZoneLayer]:
     """Settle how the zones are read, and refuse an unknown field or coordinate system."""
     profile, chosen = choose(layers, options.get("layer") or source.table, options)
+    require_fields(chosen, options)
     links = Links([layer for layer in layers if matches(layer.name, profile.linked_layers)])
     where = " AND ".join(f"({each})" for each in (profile.where, options.get("where")) if each) or None
     stated = next((layer.crs for layer in chosen if layer.crs), None)  # GML may state it on some features only

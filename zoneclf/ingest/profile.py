@@ -10,6 +10,7 @@ from pathlib import Path
 from zoneclf.errors import InputError
 
 ROLES = ("id", "region", "symbol", "name", "text", "label", "plan", "plan_name", "valid_from", "valid_to")
+WORDED_ROLES = ("name", "text")
 _FOLDER = Path(__file__).with_name("profiles")
 
 
@@ -20,17 +21,24 @@ class Profile:
     name: str = "none"
     layers: Sequence[str] = ()
     requires: Sequence[str] = ()  # fields that a layer of zones has
+    merge_layers: bool = False  # all layers that fit are parts of the same plans
     where: str | None = None
     other_layers: Sequence[str] = ()  # the standard's layers that hold no zones
     linked_layers: Sequence[str] = ()
     ignore: Sequence[str] = ()  # fields that are not worth keeping
     fields: dict[str, str | list[str]] = field(default_factory=dict)
-    codes: dict[str, dict[str, str]] = field(default_factory=dict)
+    symbols: dict[str, dict[str, str]] = field(default_factory=dict)  # by field, what its codes stand for
+    words: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def codes(self, role: str, layer: str, name: str) -> dict[str, str] | None:
+        """Give the first table for `field` or `layer.field` that spells out the field's codes in this role."""
+        tables = self.words if role in WORDED_ROLES else self.symbols if role == "symbol" else {}
+        return next((tables[key] for key in tables if matches(f"{layer}.{name}", [key, f"*.{key}"])), None)
 
 
 def matches(name: str, patterns: Sequence[str]) -> bool:
-    """Compare a name with wildcard patterns, in any letter case."""
-    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
+    """Compare a name with wildcard patterns, in any letter case. A layer's folder in an archive does not count."""
+    return any(fnmatchcase(name.rpartition("/")[2].lower(), pattern.lower()) for pattern in patterns)
 
 
 @cache

@@ -1,0 +1,42 @@
+"""Cleans the values of fields, as texts or as JSON."""
+
+import math
+import unicodedata
+from decimal import Decimal
+from typing import Any
+
+from zoneclf.errors import InputError
+from zoneclf.ingest import limits
+
+
+def as_text(value: Any) -> str | None:
+    """Write a value as clean text, with 12.0 as 12. A blank is None."""
+    if isinstance(value, float | Decimal):
+        value = None if not math.isfinite(value) else int(value) if value == int(value) else value
+    if value is None:
+        return None
+    text = value.decode() if isinstance(value, bytes) else str(value)
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise InputError(f"A text has {len(text):,} characters; the limit is {limits.TEXT_CHARACTERS:,}: {text[:40]}…")
+    return unicodedata.normalize("NFC", text.replace("\0", "").replace("\r\n", "\n")).strip() or None
+
+
+def as_json(value: Any) -> Any:
+    """Keep a value's type where jsonb has one for it."""
+    match value:
+        case None | bytes():
+            return None
+        case int():
+            return value
+        case float() | Decimal():
+            return float(value) if math.isfinite(value) else None
+        case list():
+            return [as_json(each) for each in value]
+        case dict():
+            return {as_text(key) or "": as_json(each) for key, each in value.items()}
+    return as_text(value)
+
+
+def listed(value: Any) -> list[Any]:
+    """Give the items of a value that may repeat."""
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
