@@ -1,3 +1,6 @@
+-- OFFSET 0 keeps a subquery one index probe for each row. The statistics know nothing of a new encoder or word limit,
+-- so the planner would otherwise expect one row of it and choose a join that takes quadratic time.
+
 -- name: known_revision
 -- The revision of a hub encoder that this database works with.
 SELECT revision FROM encoder WHERE name = %(name)s ORDER BY id DESC LIMIT 1;
@@ -40,7 +43,7 @@ WITH cut AS MATERIALIZED (
     SELECT new.text_hash, first_words(zone_text(map_text, supplied_text), %(words)s) AS text
     FROM (SELECT text_hash, min(fid) AS fid FROM zone WHERE plan_id = ANY (%(plan_ids)s) GROUP BY text_hash) new
     JOIN zone USING (fid)
-    WHERE NOT EXISTS (SELECT FROM text_cut WHERE (text_hash, words) = (new.text_hash, %(words)s))
+    WHERE NOT EXISTS (SELECT FROM text_cut WHERE (text_hash, words) = (new.text_hash, %(words)s) OFFSET 0)
 )
 INSERT INTO text_cut (text_hash, words, cut_hash, text)
 SELECT text_hash, %(words)s, md5(text)::uuid, text FROM cut WHERE text IS NOT NULL ORDER BY text_hash
@@ -49,10 +52,9 @@ ON CONFLICT DO NOTHING;
 -- name: unencoded_cuts
 -- The word cuts of these plans that have no vector, and their sizes. Those of like size come together.
 SELECT DISTINCT cut_hash, octet_length(text) AS bytes
-FROM text_cut cut
-WHERE words = %(words)s
-  AND text_hash IN (SELECT text_hash FROM zone WHERE plan_id = ANY (%(plan_ids)s))
-  AND NOT EXISTS (SELECT FROM embedding WHERE (encoder_id, cut_hash) = (%(encoder_id)s, cut.cut_hash))
+FROM (SELECT DISTINCT text_hash FROM zone WHERE plan_id = ANY (%(plan_ids)s)) used,
+     LATERAL (SELECT cut_hash, text FROM text_cut WHERE (text_hash, words) = (used.text_hash, %(words)s) OFFSET 0) cut
+WHERE NOT EXISTS (SELECT FROM embedding WHERE (encoder_id, cut_hash) = (%(encoder_id)s, cut.cut_hash) OFFSET 0)
 ORDER BY bytes, cut_hash;
 
 -- name: unencoded_texts
@@ -60,13 +62,13 @@ ORDER BY bytes, cut_hash;
 SELECT DISTINCT ON (cut_hash) cut_hash, text
 FROM text_cut cut
 WHERE cut_hash = ANY (%(cut_hashes)s)
-  AND NOT EXISTS (SELECT FROM embedding WHERE (encoder_id, cut_hash) = (%(encoder_id)s, cut.cut_hash));
+  AND NOT EXISTS (SELECT FROM embedding WHERE (encoder_id, cut_hash) = (%(encoder_id)s, cut.cut_hash) OFFSET 0);
 
 -- name: look_up
 -- The key of each given text, in order, and whether its vector is missing.
 SELECT md5(text)::uuid AS cut_hash, text,
        text IS NOT NULL AND NOT EXISTS (
-           SELECT FROM embedding WHERE (encoder_id, cut_hash) = (%(encoder_id)s, md5(text)::uuid)
+           SELECT FROM embedding WHERE (encoder_id, cut_hash) = (%(encoder_id)s, md5(text)::uuid) OFFSET 0
        ) AS missing
 FROM unnest(%(texts)s::text[]) WITH ORDINALITY AS given (raw, position), first_words(raw, NULL) AS text
 ORDER BY position;
@@ -100,3 +102,7 @@ INSERT INTO progress (plan_id, stage, settings, revision)
 SELECT id, 'embed', concat(%(encoder_id)s::int, '/', %(words)s::int), done.revision
 FROM unnest(%(plan_ids)s::int[], %(revisions)s::bigint[]) AS done (id, revision) JOIN plan USING (id)
 ON CONFLICT (plan_id, stage, settings) DO UPDATE SET revision = excluded.revision;
+
+-- name: index
+-- Builds the encoder's HNSW index, if it has none, and tells the planner of the new rows.
+SELECT index_embeddings(%(encoder_id)s), analyze_embeddings(%(written)s);

@@ -99,10 +99,11 @@ def _catch_up(context: Context, encoder_id: int, words: int) -> dict[str, int]:
         if not plans:
             return {"plans": 0, "texts_encoded": 0}
         scope = {"encoder_id": encoder_id, "words": words, "plan_ids": [plan["id"] for plan in plans]}
-        tx.run("embeddings.cut_texts", **scope)
+        cuts = tx.run("embeddings.cut_texts", **scope).rowcount
         batches = list(_batches(tx.rows("embeddings.unencoded_cuts", **scope)))
     encoded = sum(context.map("Embedding", partial(store.embed_cuts, encoder_id), batches))
     with context.database.transaction() as tx:
+        tx.run("embeddings.index", encoder_id=encoder_id, written=max(cuts, encoded))
         tx.run("embeddings.note_progress", **scope, revisions=[plan["revision"] for plan in plans])
     return {"plans": len(plans), "texts_encoded": encoded}
 

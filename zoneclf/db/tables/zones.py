@@ -112,7 +112,14 @@ Table(
     Index(None, "geom", postgresql_using="gist"),
     Index(None, "line_geom", postgresql_using="gist", postgresql_where=text("line_geom IS NOT NULL")),
     Index(None, "point_geom", postgresql_using="gist", postgresql_where=text("point_geom IS NOT NULL")),
-    Index(None, "text_hash"),
+    Index(None, "dataset", "text_hash", "fid"),
+    Index(
+        "zone_labelled_text_idx",
+        "dataset",
+        "text_hash",
+        "fid",
+        postgresql_where=text("coalesce(reviewed_label, supplied_label, map_label) IS NOT NULL"),
+    ),
     comment="One feature of a plan. Its text is the map's, then the supplied provisions.",
 )
 
