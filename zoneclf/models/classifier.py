@@ -127,7 +127,7 @@ class Classifier:
         sample = np.argsort(held_out.rows)[:CALIBRATION_ZONES]  # rows are in the order of their hashes
         rows, probabilities = held_out.rows[sample], held_out.probabilities[sample]
         labels = graph.labels[rows]
-        scored = replace(self, held_out_f1_macro=_f1_macro(labels, self._decide(probabilities)[0]))
+        scored = replace(self, held_out_f1_macro=confidence.f1_macro(labels, self._decide(probabilities)[0]))
         groups = np.unique(graph.regions[rows] * len(graph.texts) + graph.text_rows[rows], return_inverse=True)[1]
         if groups.max() + 1 < FEWEST_CALIBRATION_GROUPS:
             return scored
@@ -157,9 +157,3 @@ class Classifier:
 
 
 _FIGURES = ("familiar_similarity", "threshold", "temperature", "calibrated", "held_out_f1_macro")
-
-
-def _f1_macro(labels: Indices, predicted: Indices) -> float:
-    sizes = np.bincount(np.r_[labels, predicted])
-    hits = np.bincount(labels[labels == predicted], minlength=len(sizes))
-    return float(np.mean(2 * hits[sizes > 0] / sizes[sizes > 0]))

@@ -75,3 +75,10 @@ def nearest_similarity(vectors: Floats, known: Floats) -> Floats:
     """Give each embedding's cosine with the nearest known one; 0 where none is known."""
     blocks = np.split(vectors, range(BLOCK_TEXTS, len(vectors), BLOCK_TEXTS))
     return np.concatenate([(block @ known.T).max(axis=1, initial=0) for block in blocks])
+
+
+def f1_macro(labels: Indices, predicted: Indices) -> float:
+    """Average F1 over the classes that are true of some zone or predicted for one."""
+    sizes = np.bincount(np.r_[labels, predicted])
+    hits = np.bincount(labels[labels == predicted], minlength=len(sizes))
+    return float(np.mean(2 * hits[sizes > 0] / sizes[sizes > 0]))

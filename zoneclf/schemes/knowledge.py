@@ -13,6 +13,7 @@ from zoneclf.schemes.loading import load_scheme
 from zoneclf.schemes.scheme import Scheme, ZoneClass
 
 Shares = dict[int, float]  # by class index
+Reading = tuple[int | None, Evidence]  # a text's language, if its words show it, and the uses that it names
 
 LANGUAGE_WORDS = 25  # enough to tell a text's language
 CACHED_WORDS = 200_000
@@ -49,8 +50,8 @@ class Knowledge:
         described = [(text, self.classes_of(use)) for text, use in shipped]
         return own + [pair for pair in described if pair[1] and pair not in own]
 
-    def read_text(self, text: str) -> tuple[int | None, Evidence]:
-        """Give the index of a text's language, if its words show it, and the uses that it names."""
+    def read_text(self, text: str) -> Reading:
+        """Read a text in the language that most of its first words belong to."""
         words = [found for token in text.split() for found in self._stems(token)]
         votes = [sum(column) for column in zip(*(word_votes for _, word_votes in words[:LANGUAGE_WORDS]), strict=True)]
         if not any(votes):

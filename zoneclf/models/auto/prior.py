@@ -9,14 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
+from zoneclf.graph.arrays import Floats, Indices, ZoneGraph
+from zoneclf.models.auto.wording import distinct
 from zoneclf.models.base import State
 from zoneclf.schemes import Scheme
-from zoneclf.schemes.knowledge import Knowledge, Shares
+from zoneclf.schemes.knowledge import Knowledge, Reading, Shares
 
 SYMBOL_WEIGHT = 0.8
 DESCRIPTION_WEIGHT = 0.25
-IGNORANCE_WEIGHT = 0.03
+IGNORANCE_WEIGHT = 0.1
 SHARPNESS = 3.0  # on the standard scores of a text's similarities, so that it suits any encoder
 LANGUAGE_SAMPLE = 200
 
@@ -36,23 +37,24 @@ class Prior:
         knowledge = Knowledge(scheme)
         phrases = knowledge.descriptions() if graph.embed else []
         vectors = graph.embed([text for text, _ in phrases]) if graph.embed and phrases else graph.vectors[:0]
-        languages = [knowledge.read_text(graph.texts[row])[0] for row in graph.text_rows[:LANGUAGE_SAMPLE]]
+        languages = [knowledge.read_text(graph.texts[row])[0] for row in set(graph.text_rows[:LANGUAGE_SAMPLE])]
         symbols = sorted(set(graph.symbols[:LANGUAGE_SAMPLE]) - {""})
         described = _table([shares for _, shares in phrases], len(scheme.classes))
         return cls(knowledge, vectors, described, knowledge.likeliest_language(languages, symbols))
 
-    def probabilities(self, graph: ZoneGraph, text_rows: Indices, symbols: Sequence[str]) -> Floats:
-        """Give a probability for each class to each pair of a text and a symbol."""
-        knowledge, classes = self.knowledge, len(graph.classes)
-        texts, text_of_pair = np.unique(text_rows, return_inverse=True)
-        readings = [knowledge.read_text(graph.texts[text]) for text in texts]
+    def probabilities(
+        self, readings: Sequence[Reading], vectors: Floats, text_of_zone: Indices, symbols: Sequence[str]
+    ) -> Floats:
+        """Give each zone a probability for each class. `readings` and `vectors` are those of the distinct texts."""
+        knowledge, classes = self.knowledge, self.described.shape[1]
         by_text = _table([knowledge.shares(uses) for _, uses in readings], classes)
-        by_text += DESCRIPTION_WEIGHT * self._by_description(graph.vectors[texts]) * (texts != NO_TEXT)[:, None]
+        by_text += DESCRIPTION_WEIGHT * self._by_description(vectors) * vectors.any(axis=1, keepdims=True)
         languages = [self.language if language is None else language for language, _ in readings]
-        asked = [(symbol, languages[text]) for symbol, text in zip(symbols, text_of_pair, strict=True)]
-        answers = {pair: knowledge.shares(knowledge.read_symbol(*pair)) for pair in set(asked)}
-        by_symbol = _table([answers[pair] for pair in asked], classes)
-        evidence = by_text[text_of_pair] + SYMBOL_WEIGHT * by_symbol + IGNORANCE_WEIGHT / classes
+        asked, question_of_zone = distinct(
+            zip(symbols, (languages[text] for text in text_of_zone.tolist()), strict=True)
+        )
+        by_symbol = _table([knowledge.shares(knowledge.read_symbol(*question)) for question in asked], classes)
+        evidence = by_text[text_of_zone] + SYMBOL_WEIGHT * by_symbol[question_of_zone] + IGNORANCE_WEIGHT / classes
         probabilities: Floats = evidence / evidence.sum(axis=1, keepdims=True)
         return probabilities
 

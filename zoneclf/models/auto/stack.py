@@ -1,0 +1,81 @@
+"""The second stage: weighs the opinions about a zone, and its shape and neighbours, on held-out regions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zoneclf.graph.arrays import Floats, Indices
+
+DEFAULT_TRUST = np.array([2.0, 2.0, 1.0], dtype=np.float32)
+TRUST_PENALTY = 0.5
+WEIGHT_PENALTY = 5.0
+STEPS = 60
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Zones are on the last axis, which makes a softmax over a few classes many times faster."""
+
+    opinions: Floats  # (opinions, classes, zones)
+    features: Floats  # (features, zones)
+
+    def take(self, rows: Indices) -> Inputs:
+        """Keep the given zones."""
+        return Inputs(self.opinions.take(rows, axis=-1), self.features.take(rows, axis=-1))
+
+
+@dataclass(frozen=True)
+class Stack:
+    """softmax(trust . opinions + weights features). It reads as many features as it has weights, from the first."""
+
+    trust: Floats  # (opinions,)
+    weights: Floats  # (classes, features)
+
+    @classmethod
+    def default(cls, classes: int) -> Stack:
+        """Give the stack that no label has moved."""
+        return cls(DEFAULT_TRUST, np.zeros((classes, 0), dtype=np.float32))
+
+    @classmethod
+    def fit(cls, inputs: Inputs, labels: Indices, zone_weights: Floats, width: int) -> Stack:
+        """Fit on the first `width` features. Penalties pull it to the default, so few labels move it little."""
+        from scipy.optimize import minimize
+
+        opinions, classes, _ = inputs.opinions.shape
+        features, zones = inputs.features[:width], np.arange(len(labels))
+        # Nothing is learned against a class for having no zone: the next plan may have some.
+        seen = np.isin(np.arange(classes), labels)[:, None]
+        # Steps of like size in every direction let the solver finish early.
+        spread = np.r_[
+            inputs.opinions.var(axis=1) @ zone_weights, np.tile(features**2 @ zone_weights, classes) / classes
+        ]
+        penalty = np.r_[np.full(opinions, TRUST_PENALTY), np.full(classes * width, WEIGHT_PENALTY)]
+        scale = (0.2 * spread + penalty) ** -0.5
+
+        def unpack(steps: NDArray[np.float64]) -> Stack:
+            moves = (steps * scale).astype(np.float32)
+            return cls(DEFAULT_TRUST + moves[:opinions], moves[opinions:].reshape(classes, width))
+
+        def loss(steps: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            errors = unpack(steps).probabilities(inputs).T
+            misfit = -float(zone_weights @ np.log(errors[labels, zones] + 1e-12))
+            errors[labels, zones] -= 1
+            errors *= zone_weights
+            by_weight = errors @ features.T * seen
+            slopes = np.concatenate([inputs.opinions.reshape(opinions, -1) @ errors.ravel(), by_weight.ravel()])
+            moves = steps * scale
+            return misfit + penalty @ moves**2 / 2, (slopes + penalty * moves) * scale
+
+        options = {"maxiter": STEPS, "ftol": 1e-4}
+        return unpack(minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options=options).x)
+
+    def probabilities(self, inputs: Inputs) -> Floats:
+        """Give each zone a probability for each class: (zones, classes)."""
+        logits = np.einsum("o,ocz->cz", self.trust, inputs.opinions)
+        logits += self.weights @ inputs.features[: self.weights.shape[1]]
+        odds = np.exp(logits - logits.max(axis=0))
+        probabilities: Floats = (odds / odds.sum(axis=0)).T
+        return probabilities
