@@ -14,3 +14,6 @@ REFERENCING NEW TABLE AS edges FOR EACH STATEMENT EXECUTE FUNCTION zoneclf_store
 
 CREATE OR REPLACE TRIGGER outdate_predictions_on_delete AFTER DELETE ON zoneclf_store.edge
 REFERENCING OLD TABLE AS edges FOR EACH STATEMENT EXECUTE FUNCTION zoneclf_store.outdate_predictions();
+
+CREATE OR REPLACE TRIGGER outdate_predictions_on_update AFTER UPDATE ON zoneclf_store.edge
+REFERENCING NEW TABLE AS edges FOR EACH STATEMENT EXECUTE FUNCTION zoneclf_store.outdate_predictions();

@@ -1,5 +1,6 @@
 """The neighbour graph and the zones' shapes."""
 
+from geoalchemy2 import Geometry
 from sqlalchemy import BigInteger, Column, Double, Integer, Table, Text, UniqueConstraint
 from sqlalchemy.dialects.postgresql import REAL
 
@@ -26,6 +27,16 @@ Table(
     required("shared_length_m", Double),
     required("weight", Double),
     comment="A row for each direction between neighbours. The weight is shared length over the zone's perimeter.",
+)
+
+Table(
+    "vacated",
+    metadata,
+    identity(kind=BigInteger),
+    owner("graph_id", "graph.id", index=True),
+    required("dimension", Integer),
+    required("extent", Geometry("GEOMETRY", 4326, spatial_index=False)),
+    comment="Where a zone lay before it was redrawn or deleted, until the graph around there has been redone.",
 )
 
 Table(

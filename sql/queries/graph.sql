@@ -1,0 +1,222 @@
+-- name: configure
+-- Stores the given settings on the dataset.
+UPDATE dataset SET tolerance_m = %(tolerance_m)s, gap_m = %(gap_m)s
+WHERE name = %(dataset)s AND (tolerance_m, gap_m) <> (%(tolerance_m)s, %(gap_m)s);
+
+-- name: find
+-- The dataset's graph under one rule.
+SELECT id FROM graph WHERE (dataset, tolerance_m, gap_m) = (%(dataset)s, %(tolerance_m)s, %(gap_m)s);
+
+-- name: create
+-- Adds a graph with no edges yet.
+INSERT INTO graph (dataset, tolerance_m, gap_m) VALUES (%(dataset)s, %(tolerance_m)s, %(gap_m)s) RETURNING id;
+
+-- name: drop_unused
+-- Removes the dataset's other graphs, unless the dataset or a stored model uses their rule.
+DELETE FROM graph g
+WHERE dataset = %(dataset)s AND id <> %(graph_id)s
+  AND NOT EXISTS (SELECT FROM dataset d WHERE (d.name, d.tolerance_m, d.gap_m) = (g.dataset, g.tolerance_m, g.gap_m))
+  AND NOT EXISTS (SELECT FROM model m WHERE (m.tolerance_m, m.gap_m) = (g.tolerance_m, g.gap_m));
+
+-- name: stale_plans
+-- The plans that have changed since the graph saw them, or that lie where a zone has since gone.
+SELECT p.id, p.name, p.revision
+FROM plan p
+LEFT JOIN progress seen ON (seen.plan_id, seen.stage, seen.settings) = (p.id, 'graph', %(graph_id)s::int::text)
+WHERE p.dataset = %(dataset)s AND (seen.revision IS DISTINCT FROM p.revision OR p.id IN (
+    SELECT z.plan_id FROM vacated v JOIN graph g ON g.id = v.graph_id, zones_in_reach(g, v.extent, v.dimension) z
+    WHERE v.graph_id = %(graph_id)s
+))
+ORDER BY p.name;
+
+-- name: vacated
+-- The places that zones have left since the graph was last brought up to date.
+SELECT id FROM vacated WHERE graph_id = %(graph_id)s;
+
+-- name: chunks
+-- The zones whose edges may be out of date, in groups that lie close together and hold about as many vertices.
+WITH changed AS (
+    SELECT z.fid, Box2D(coalesce(z.geom, z.line_geom, z.point_geom)) AS extent,
+           dimension(z.geom, z.line_geom) AS dimension, ST_MemSize(coalesce(z.geom, z.line_geom, z.point_geom)) AS bytes
+    FROM unnest(%(plan_ids)s::int[]) AS p (id)
+    LEFT JOIN progress seen ON (seen.plan_id, seen.stage, seen.settings) = (p.id, 'graph', %(graph_id)s::int::text)
+    JOIN zone z ON z.plan_id = p.id AND z.geometry_revision > coalesce(seen.revision, 0)
+), places AS (
+    SELECT ST_Extent(extent) AS extent, dimension
+    FROM (
+        SELECT extent::geometry, dimension FROM changed
+        -- A first build takes every zone anyway.
+        WHERE EXISTS (SELECT FROM progress WHERE (stage, settings) = ('graph', %(graph_id)s::int::text))
+        UNION ALL
+        SELECT ST_SetSRID(extent, 0), dimension FROM vacated WHERE graph_id = %(graph_id)s
+    ) each
+    GROUP BY dimension, cell(extent, 0.005)
+), stale AS (
+    SELECT fid, extent, dimension, bytes FROM changed
+    UNION ALL
+    SELECT DISTINCT ON (z.fid) z.fid, Box2D(z.geom), p.dimension, ST_MemSize(z.geom)
+    FROM graph g, places p, zones_in_reach(g, p.extent, p.dimension) z
+    WHERE g.id = %(graph_id)s AND NOT EXISTS (SELECT FROM changed WHERE changed.fid = z.fid)
+), ordered AS (
+    -- Geometries sort along a Hilbert curve. A zone costs as much as 30 vertices, apart from its own.
+    SELECT fid, dimension, sum(bytes / 16 + 30) OVER (
+        PARTITION BY dimension ORDER BY ST_Point(ST_XMin(extent), ST_YMin(extent), 4326) ROWS UNBOUNDED PRECEDING
+    ) AS vertices
+    FROM stale
+)
+SELECT dimension, array_agg(fid)::text AS fids, count(*) AS zones
+FROM ordered GROUP BY dimension, vertices / %(chunk_vertices)s ORDER BY dimension, min(vertices);
+
+-- name: open_chunk
+-- Makes room for a chunk's work. The planner cannot foresee how many segments a zone has, so it is told how to join them.
+SELECT set_config('enable_mergejoin', 'off', true), set_config('work_mem', '128MB', true),
+       set_config('synchronous_commit', 'off', true);  -- noting the progress waits for the disk, once for all chunks
+CREATE TEMP TABLE contact (
+    zone_fid bigint, neighbour_fid bigint, kind text, length_um bigint, closeness float8, boundary geometry
+) ON COMMIT DROP;
+CREATE TEMP TABLE piece (fid bigint, own boolean, loose boolean, geom geometry) ON COMMIT DROP;
+
+-- name: lock_chunk
+-- A scheduler may run a chunk twice at once. The second waits, and finds nothing to change.
+SELECT pg_advisory_xact_lock(hashtextextended('zoneclf graph ' || %(graph_id)s || %(fids)s, 0));
+
+-- name: match_segments
+-- Finds the segments that two polygons have in common, and cuts the rest of their boundaries into short pieces.
+WITH nearby AS (
+    SELECT fid, fid IN (SELECT unnest(%(fids)s::bigint[])) AS own, geom FROM zone
+    WHERE fid = ANY (ARRAY(SELECT surroundings(%(graph_id)s, %(fids)s::bigint[], 2)))
+), ring AS MATERIALIZED (
+    -- With the interior always on the left, neighbours pass a segment in opposite directions, and a zone that lies on
+    -- top of another passes it in the same direction.
+    SELECT row_number() OVER () AS id, fid, own, ST_NPoints(line) - 1 AS segments,
+           ST_AsBinary(line, 'XDR') AS forwards, ST_AsBinary(ST_Reverse(line), 'XDR') AS backwards
+    FROM (SELECT fid, own, (ST_Dump(ST_Boundary(ST_ForcePolygonCCW(geom)))).geom AS line FROM nearby) lines
+), common AS MATERIALIZED (
+    SELECT a.id, b.fid AS neighbour_fid, range_agg(int4range(a.n, a.n + 1)) AS stretches
+    FROM (SELECT id, fid, forwards, generate_series(0, segments - 1) AS n FROM ring) a
+    JOIN (SELECT fid, segment_key(backwards, generate_series(0, segments - 1)) AS key FROM ring) b
+      ON b.key = segment_key(a.forwards, a.n) AND b.fid <> a.fid
+    GROUP BY a.id, b.fid
+), shared AS (
+    INSERT INTO contact (zone_fid, neighbour_fid, kind, length_um, boundary)
+    SELECT fid, neighbour_fid, 'same', ceil(1e6 * line_length_m(line, ST_YMin(line), ST_YMax(line))),
+           CASE WHEN fid < neighbour_fid THEN line END
+    FROM (
+        SELECT fid, neighbour_fid, ring_part(forwards, lower(stretch), upper(stretch)) AS line
+        FROM ring JOIN (SELECT id, neighbour_fid, unnest(stretches) AS stretch FROM common) c USING (id)
+        WHERE own OFFSET 0
+    ) lines
+)
+INSERT INTO piece
+SELECT fid, own, loose, ring_part(forwards, first, least(first + 16, upper(stretch)))
+FROM ring
+LEFT JOIN (SELECT id, range_agg(stretches) AS taken FROM common GROUP BY id) c USING (id),
+LATERAL (VALUES (true, int4multirange(int4range(0, segments)) - coalesce(taken, '{}')), (false, taken)) AS parts (loose, stretches),
+unnest(stretches) AS stretch, generate_series(lower(stretch), upper(stretch) - 1, 16) AS first;
+
+-- name: index_pieces
+-- Only a piece that no other zone has vertex for vertex needs to look for a neighbour.
+CREATE INDEX ON piece USING gist (geom) WHERE loose;
+
+-- name: match_pieces
+-- Finds where the remaining segments lie on each other (flush), within the tolerance (near) or across a gap (facing).
+WITH close AS (
+    SELECT a.fid AS a_fid, b.fid AS b_fid, a.geom AS a, b.geom AS b, a.loose, a.east, a.north
+    FROM (
+        SELECT *, ST_XMax(reach) - ST_XMax(geom) AS east, ST_YMax(reach) - ST_YMax(geom) AS north
+        FROM (SELECT *, widened(geom, greatest(%(tolerance_m)s, %(gap_m)s, 0.5)) AS reach FROM piece OFFSET 0) p OFFSET 0
+    ) a, LATERAL (
+        SELECT * FROM piece b
+        WHERE b.loose AND b.geom && a.reach AND (a.own OR b.own) AND (a.fid < b.fid OR NOT a.loose AND a.fid <> b.fid)
+        OFFSET 0
+    ) b
+    WHERE ST_Distance(a.geom, b.geom) <= a.east
+), stretch AS (
+    SELECT a_fid, b_fid, loose, long.*, s.*,
+           greatest(abs(from_offset_m), abs(to_offset_m)) AS widest_m
+    FROM close,
+    LATERAL (
+        SELECT p.x1 AS px, p.y1 AS py, p.x2 AS qx, p.y2 AS qy, r.x1 AS rx, r.y1 AS ry, r.x2 AS sx, r.y2 AS sy,
+               (abs(p.x2 - p.x1) + abs(p.y2 - p.y1), p.x1, p.y1) > (abs(r.x2 - r.x1) + abs(r.y2 - r.y1), r.x1, r.y1) AS longer
+        FROM segments_in(a, ST_Expand(b, east, north)) p
+        JOIN segments_in(b, ST_Expand(a, east, north)) r
+          ON least(p.x1, p.x2) - east <= greatest(r.x1, r.x2) AND least(r.x1, r.x2) - east <= greatest(p.x1, p.x2)
+         AND least(p.y1, p.y2) - north <= greatest(r.y1, r.y2) AND least(r.y1, r.y2) - north <= greatest(p.y1, p.y2)
+        OFFSET 0
+    ) pair,
+    -- Measuring along the longer segment gives the same figure from either side.
+    LATERAL (
+        SELECT px, py, qx, qy, rx, ry, sx, sy WHERE longer UNION ALL SELECT rx, ry, sx, sy, px, py, qx, qy WHERE NOT longer
+    ) long,
+    alongside(long.px, long.py, long.qx, long.qy, long.rx, long.ry, long.sx, long.sy) s
+), found AS (
+    SELECT a_fid, b_fid, k.kind, round(1e6 * (k.to_m - k.from_m)) AS length_um,
+           ST_MakeLine(ST_Point(px + (qx - px) * k.from_m / segment_m, py + (qy - py) * k.from_m / segment_m, 4326),
+                       ST_Point(px + (qx - px) * k.to_m / segment_m, py + (qy - py) * k.to_m / segment_m, 4326)) AS line
+    FROM stretch, contact_kind(segment_m, from_m, to_m, from_offset_m, to_offset_m, py, %(tolerance_m)s, %(gap_m)s) k
+    WHERE k.kind <> 'facing' OR loose AND in_sight(
+        %(dataset)s, px, py, qx, qy, (k.from_m + k.to_m) / 2 / segment_m, k.offset_m, %(tolerance_m)s
+    )
+)
+INSERT INTO contact (zone_fid, neighbour_fid, kind, length_um, boundary)
+SELECT zone_fid, neighbour_fid, kind, length_um, CASE WHEN zone_fid < neighbour_fid THEN line END
+FROM (SELECT a_fid, b_fid, kind, sum(length_um) AS length_um, ST_LineMerge(ST_Collect(line)) AS line FROM found GROUP BY 1, 2, 3) sums,
+LATERAL (VALUES (a_fid, b_fid), (b_fid, a_fid)) AS both_ways (zone_fid, neighbour_fid);
+
+-- name: write_edges
+-- Makes the chunk's stored edges equal to those found, and writes only what differs.
+WITH own AS MATERIALIZED (
+    SELECT fid, perimeter_m FROM zone WHERE fid = ANY (%(fids)s::bigint[])
+), found AS MATERIALIZED (
+    SELECT zone_fid, neighbour_fid, least(length_m, perimeter_m) AS shared_length_m, least(length_m / perimeter_m, 1) AS weight
+    FROM (
+        SELECT zone_fid, neighbour_fid, sum(length_um)::float8 / 1e6 AS length_m FROM contact GROUP BY 1, 2
+        HAVING bool_or(kind = 'same' AND length_um > 0 OR kind = 'flush' AND length_um > 1000)
+            OR sum(length_um) > 2e6 * greatest(%(tolerance_m)s, 0.5)
+    ) pairs JOIN own ON fid = zone_fid
+), stored AS MATERIALIZED (
+    SELECT * FROM edge WHERE zone_fid = ANY (%(fids)s::bigint[]) AND graph_id = %(graph_id)s
+), difference AS MATERIALIZED (
+    SELECT zone_fid, neighbour_fid, found.shared_length_m, found.weight, stored.weight IS NOT NULL AS was_stored
+    FROM found FULL JOIN stored USING (zone_fid, neighbour_fid)
+    WHERE (found.shared_length_m, found.weight) IS DISTINCT FROM (stored.shared_length_m, stored.weight)
+), removed AS (
+    DELETE FROM edge e USING difference d
+    WHERE d.weight IS NULL AND (e.zone_fid, e.graph_id, e.neighbour_fid) = (d.zone_fid, %(graph_id)s, d.neighbour_fid)
+), updated AS (
+    UPDATE edge e SET shared_length_m = d.shared_length_m, weight = d.weight FROM difference d
+    WHERE d.was_stored AND d.weight IS NOT NULL
+      AND (e.zone_fid, e.graph_id, e.neighbour_fid) = (d.zone_fid, %(graph_id)s, d.neighbour_fid)
+), added AS (
+    INSERT INTO edge (zone_fid, graph_id, neighbour_fid, shared_length_m, weight)
+    SELECT zone_fid, %(graph_id)s, neighbour_fid, shared_length_m, weight FROM difference WHERE NOT was_stored
+    ORDER BY zone_fid, neighbour_fid
+)
+SELECT count(*) FROM difference;
+
+-- name: note_progress
+-- Records what the graph has worked through.
+WITH done AS (DELETE FROM vacated WHERE id = ANY (%(vacated_ids)s::bigint[]))
+INSERT INTO progress (plan_id, stage, settings, revision)
+SELECT id, 'graph', %(graph_id)s::int::text, seen.revision
+FROM unnest(%(plan_ids)s::int[], %(revisions)s::bigint[]) AS seen (id, revision) JOIN plan USING (id)
+ON CONFLICT (plan_id, stage, settings) DO UPDATE SET revision = excluded.revision;
+
+-- name: stale_shapes
+-- The plans that have changed since their zones were last measured.
+SELECT p.id, p.revision
+FROM plan p LEFT JOIN progress seen ON (seen.plan_id, seen.stage, seen.settings) = (p.id, 'shape', '')
+WHERE p.dataset = %(dataset)s AND seen.revision IS DISTINCT FROM p.revision
+ORDER BY p.id;
+
+-- name: measure_shapes
+-- Gives a plan's new and redrawn zones their compactness and elongation.
+WITH measured AS (
+    INSERT INTO shape (fid, compactness, elongation)
+    SELECT fid, coalesce(least(4 * pi() * area_m2 / nullif(perimeter_m, 0) ^ 2, 1), 0), elongation(coalesce(geom, line_geom, point_geom))
+    FROM zone z
+    WHERE plan_id = %(id)s AND (SELECT true FROM shape WHERE shape.fid = z.fid) IS NULL
+    ON CONFLICT DO NOTHING
+)
+INSERT INTO progress (plan_id, stage, settings, revision) SELECT id, 'shape', '', %(revision)s FROM plan WHERE id = %(id)s
+ON CONFLICT (plan_id, stage, settings) DO UPDATE SET revision = excluded.revision;
