@@ -4,7 +4,7 @@ from importlib import import_module
 
 from zoneclf.cli.app import app
 
-COMMAND_MODULES = ("ingest", "embed", "search", "server")  # in the order of --help
+COMMAND_MODULES = ("ingest", "graph", "embed", "search", "server")  # in the order of --help
 
 
 def main() -> None:

@@ -53,7 +53,9 @@ def measure_plan(database: Database, plan: Row) -> int:
         return tx.run("graph.measure_shapes", **plan).rowcount
 
 
-def side_by_side(work: Callable[[Database, Job], int], connections: int, database: Database, jobs: Sequence[Job]) -> int:
+def side_by_side(
+    work: Callable[[Database, Job], int], connections: int, database: Database, jobs: Sequence[Job]
+) -> int:
     """Do jobs on several connections at once, as the server gives each connection one core."""
     pool = ThreadPoolExecutor(connections)
     try:

@@ -4,6 +4,7 @@ A stage imports its libraries only when it has work, so that a run with nothing 
 """
 
 from zoneclf.pipeline import embed as _embed
+from zoneclf.pipeline import graph as _graph
 from zoneclf.pipeline import ingest as _ingest
 from zoneclf.pipeline import search as _search
 from zoneclf.pipeline.context import Context
@@ -14,6 +15,7 @@ class Dataset(Context):
 
     ingest = _ingest.ingest
     pending_files = _ingest.pending_files
+    graph = _graph.graph
     embed = _embed.embed
     search = _search.search
 
