@@ -11,7 +11,9 @@ from zoneclf.graph.arrays import SHAPE_COLUMNS, Floats, Indices, ZoneGraph
 CLASS_SEED = 0  # graphs of one dimension share their classes, so a model of one can predict another
 
 
-def zone_graph(weights: csr_array, vectors: Floats, labels: Indices, regions: Indices, classes: int, seed: int = 0) -> ZoneGraph:
+def zone_graph(
+    weights: csr_array, vectors: Floats, labels: Indices, regions: Indices, classes: int, seed: int = 0
+) -> ZoneGraph:
     """Make a graph in which each zone has a text of its own."""
     zones = len(labels)
     vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -35,7 +35,11 @@ NETWORKS = {
     "arma": ("Spektral", 5, {"epochs": 40, "units": 16, "k": 2, "t": 1}),
     "gat": ("Spektral", 5, {"epochs": 30, "units": 8, "heads": 8}),
     "graphsage": ("StellarGraph", 10, {"epochs": 3, "units": 32, "samples": 10, "far_samples": 5, "batch_zones": 256}),
-    "spatial-walk": ("Keras BiLSTM", 7, {"epochs": 1, "units": 64, "training_paths": PATHS_OF_A_ZONE, "batch_zones": 64}),
+    "spatial-walk": (
+        "Keras BiLSTM",
+        7,
+        {"epochs": 1, "units": 64, "training_paths": PATHS_OF_A_ZONE, "batch_zones": 64},
+    ),
 }
 
 training_graph = partial(synthetic_graph, ZONES, REGIONS, DIMENSION, CLASSES, seed=1, noise=NOISE)
@@ -49,7 +53,9 @@ def run(data: Path) -> Iterator[Comparison]:
     size = f"{ZONES:,} synthetic zones by {DIMENSION}"
     theirs, their_means = _theirs(folder, "walks", {**WALKS, "zones": SAMPLED_ZONES})
     ours, our_means = _ours(_walk)
-    cosines = np.vecdot(our_means, their_means) / np.linalg.norm(our_means, axis=1) / np.linalg.norm(their_means, axis=1)
+    cosines = (
+        np.vecdot(our_means, their_means) / np.linalg.norm(our_means, axis=1) / np.linalg.norm(their_means, axis=1)
+    )
     peer = f"StellarGraph, scaled up from {SAMPLED_ZONES} zones"
     yield Comparison("biased walks", size, peer, theirs, ours, 100, f"mean cosine of the averages {cosines.mean():.3f}")
     for name, (peer, target, settings) in NETWORKS.items():
@@ -65,7 +71,9 @@ def _export(folder: Path) -> np.ndarray:
     training, test = training_graph(), test_graph()
     write_tables(training, folder / "training")
     write_tables(test, folder / "test")
-    (paths, counts), (test_paths, _) = (Walker(each, 0).spatial_paths(_all(each), PATHS_OF_A_ZONE, 2) for each in (training, test))
+    (paths, counts), (test_paths, _) = (
+        Walker(each, 0).spatial_paths(_all(each), PATHS_OF_A_ZONE, 2) for each in (training, test)
+    )
     drawn = counts.cumsum() - counts + np.random.default_rng(0).integers(counts, size=(PATHS_OF_A_ZONE, ZONES))
     np.savez(folder / "paths.npz", training=paths[drawn.ravel()], test=test_paths)
     return test.labels

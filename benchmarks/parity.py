@@ -49,7 +49,7 @@ def layer_differences(graph: ZoneGraph, reference: dict[str, np.ndarray]) -> Ite
             lambda w, own, other, b: [w.reshape(DIMENSION, -1), own[..., 0].T, other[..., 0].T, b],
         ),
         "gcn": (gcn.GcnLayer(DIMENSION, UNITS, "relu"), lambda w, b: [w, b]),
-        "graphsage": (graphsage.SageLayer(DIMENSION, UNITS, 1, "relu"), lambda *w: [np.hstack(w[:2]), w[2]]),
+        "graphsage": (graphsage.SageLayer(DIMENSION, UNITS, 1, "relu"), lambda b, *w: [np.hstack(w), b]),
     }
     for name, (layer, regroup) in layers.items():
         layer.set_weights(regroup(*(values for key, values in reference.items() if key.startswith(f"{name}."))))
@@ -81,7 +81,9 @@ def main() -> int:
         for name, difference in layer_differences(graph, reference)
     }
     difference, p_value = walk_agreement(graph, reference["walks"])
-    checks[f"biased walks: visit frequencies within {difference:.4f}, chi-squared p = {p_value:.2f}"] = p_value > SIGNIFICANCE
+    checks[f"biased walks: visit frequencies within {difference:.4f}, chi-squared p = {p_value:.2f}"] = (
+        p_value > SIGNIFICANCE
+    )
     for check, passed in checks.items():
         print("ok    " if passed else "FAILED", check)
     return 0 if all(checks.values()) else 1

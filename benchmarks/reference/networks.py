@@ -18,7 +18,9 @@ def adjacency(arrays):
 
 def operator(layer, matrix):
     """Prepare an adjacency matrix for that class of layer, with Chebyshev's largest eigenvalue fixed at 2."""
-    prepared = rescale_laplacian(normalized_laplacian(matrix), lmax=2) if layer is ChebConv else layer.preprocess(matrix)
+    prepared = (
+        rescale_laplacian(normalized_laplacian(matrix), lmax=2) if layer is ChebConv else layer.preprocess(matrix)
+    )
     return sp_matrix_to_sp_tensor(prepared.astype("float32"))
 
 

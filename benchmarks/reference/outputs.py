@@ -35,7 +35,11 @@ def layer_outputs(features, matrix, units, k, t, heads):
     }
     for name, layer in layers.items():
         sampled = name == "graphsage"
-        inputs = [features[:, None], every_neighbour(features, matrix)] if sampled else [features, operator(type(layer), matrix)]
+        inputs = (
+            [features[:, None], every_neighbour(features, matrix)]
+            if sampled
+            else [features, operator(type(layer), matrix)]
+        )
         inputs = [tf.constant(each) if isinstance(each, np.ndarray) else each for each in inputs]
         layer(inputs)
         layer.set_weights([random.standard_normal(weight.shape) for weight in layer.weights])
@@ -47,10 +51,14 @@ def layer_outputs(features, matrix, units, k, t, heads):
 def main(folder):
     settings = json.loads(Path(folder, "settings.json").read_text())
     graph, nodes = load_graph(folder)
-    found = layer_outputs(graph.node_features(nodes.index), graph.to_adjacency_matrix(nodes.index), **settings["layers"])
+    found = layer_outputs(
+        graph.node_features(nodes.index), graph.to_adjacency_matrix(nodes.index), **settings["layers"]
+    )
     walking = settings["walks"]
     starts = nodes.index[settings["starts"]]
-    walks = BiasedRandomWalk(graph, seed=0).run(starts, n=walking["walks"], length=1 + walking["steps"], p=walking["p"], q=walking["q"])
+    walks = BiasedRandomWalk(graph, seed=0).run(
+        starts, n=walking["walks"], length=1 + walking["steps"], p=walking["p"], q=walking["q"]
+    )
     found["walks"] = nodes.index.get_indexer(np.ravel(walks)).reshape(len(starts), walking["walks"], -1)
     np.savez(Path(folder, "reference.npz"), **found)
 

@@ -60,14 +60,18 @@ def convolution(layers, folder, epochs, learning_rate, **settings):
 
 
 def compiled(inputs, features, learning_rate, l2):
-    model = keras.Model(inputs, keras.layers.Dense(CLASSES, "softmax", kernel_regularizer=keras.regularizers.l2(l2))(features))
+    model = keras.Model(
+        inputs, keras.layers.Dense(CLASSES, "softmax", kernel_regularizer=keras.regularizers.l2(l2))(features)
+    )
     model.compile(keras.optimizers.Adam(learning_rate), "sparse_categorical_crossentropy")
     return model
 
 
 def graphsage(folder, epochs, learning_rate, l2, units, samples, far_samples, batch_zones):
     (graph, fids, labels), (test_graph, test_fids, _) = load(folder / "training"), load(folder / "test")
-    sampler, test_sampler = (GraphSAGENodeGenerator(each, batch_zones, [samples, far_samples], seed=0) for each in (graph, test_graph))
+    sampler, test_sampler = (
+        GraphSAGENodeGenerator(each, batch_zones, [samples, far_samples], seed=0) for each in (graph, test_graph)
+    )
     layers = GraphSAGE([units, units], sampler, dropout=networks.DROPOUT, kernel_regularizer=keras.regularizers.l2(l2))
     model = compiled(*layers.in_out_tensors(), learning_rate, l2)
     batches = sampler.flow(fids, labels, shuffle=True, seed=0)
@@ -77,12 +81,17 @@ def graphsage(folder, epochs, learning_rate, l2, units, samples, far_samples, ba
 def spatial_walk(folder, epochs, learning_rate, l2, units, training_paths, batch_zones):
     """Paper B's network, on the paths in FOLDER/paths.npz. The test zones follow the training zones in the embedding."""
     (graph, fids, labels), (test_graph, test_fids, _) = load(folder / "training"), load(folder / "test")
-    vectors, paths = np.vstack([graph.node_features(fids), test_graph.node_features(test_fids)]), np.load(folder / "paths.npz")
+    vectors, paths = (
+        np.vstack([graph.node_features(fids), test_graph.node_features(test_fids)]),
+        np.load(folder / "paths.npz"),
+    )
     training, test = paths["training"], paths["test"]
     middle = training.shape[1] // 2
     zones = keras.Input(training.shape[1:], dtype="int32")
     embedded = keras.layers.Embedding(*vectors.shape, weights=[vectors], trainable=False)(zones)
-    states = keras.layers.Bidirectional(keras.layers.LSTM(units, kernel_regularizer=keras.regularizers.l2(l2)))(embedded)
+    states = keras.layers.Bidirectional(keras.layers.LSTM(units, kernel_regularizer=keras.regularizers.l2(l2)))(
+        embedded
+    )
     model = compiled(zones, keras.layers.Dropout(networks.DROPOUT)(states), learning_rate, l2)
     epoch = partial(model.fit, training, labels[training[:, middle]], batch_zones * training_paths, verbose=0)
     seconds, sums = timed(epoch, epochs), np.zeros((len(test_fids), CLASSES))
