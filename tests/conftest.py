@@ -13,14 +13,18 @@ import pytest
 from hypothesis import HealthCheck, settings
 from psycopg.conninfo import make_conninfo
 
+from zoneclf import Dataset
 from zoneclf.db import Database
 from zoneclf.db.embedded import EmbeddedServer
 from zoneclf.db.upgrade import upgrade
+from zoneclf.synthetic import Recipe, write_plans
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+SMALL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _numbers = itertools.count()
 
@@ -71,9 +75,33 @@ def template(create_database):
         return connection.info.dbname
 
 
+@pytest.fixture(scope="session")
+def town_files(tmp_path_factory):
+    """Eight synthetic plans of 99 zones that border each other."""
+    return write_plans(tmp_path_factory.mktemp("towns"), Recipe(792, plan_zones=99, words=12, texts=160))
+
+
+@pytest.fixture(scope="session")
+def towns_template(create_database, template, town_files):
+    """The name of a database with those plans, their graph and their embeddings."""
+    towns = Dataset("towns", create_database(template))
+    towns.ingest(town_files)
+    towns.graph()
+    towns.embed(encoder=SMALL_ENCODER)
+    towns.database.close()
+    return psycopg.conninfo.conninfo_to_dict(towns.database.url)["dbname"]
+
+
 @pytest.fixture
-def database(server_url, create_database, template, monkeypatch):
+def towns(database):
+    """The dataset `towns`, ready to train on. A test that asks for it gets it in its `database`."""
+    return Dataset("towns", database.url)
+
+
+@pytest.fixture
+def database(request, server_url, create_database, monkeypatch):
     """A database of the test's own. Commands and child processes find it through ZONECLF_DATABASE_URL."""
+    template = request.getfixturevalue("towns_template" if "towns" in request.fixturenames else "template")
     database = Database(create_database(template))
     monkeypatch.setenv("ZONECLF_DATABASE_URL", database.url)
     yield database

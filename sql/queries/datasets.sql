@@ -9,3 +9,23 @@ SELECT scheme, encoder_id, words, tolerance_m, gap_m FROM dataset WHERE name = %
 -- name: names
 -- All datasets.
 SELECT name FROM dataset ORDER BY name;
+
+-- name: state
+-- A hash that changes whenever a zone or label of the dataset does.
+SELECT md5(coalesce(string_agg(concat_ws(' ', id, revision, label_revision), ',' ORDER BY id), ''))
+FROM plan WHERE dataset = %(dataset)s;
+
+-- name: labels
+-- The labels that training would use, and how many zones have each.
+SELECT label, count(*) AS zones
+FROM zone, training_label(reviewed_label, review_outdated, supplied_label, map_label) AS label
+WHERE label IS NOT NULL AND plan_id IN (SELECT id FROM plan WHERE dataset = %(dataset)s AND label_revision IS NOT NULL)
+GROUP BY label ORDER BY label;
+
+-- name: choose_scheme
+-- Stores the user's choice of classes.
+UPDATE dataset SET scheme = %(scheme)s::jsonb WHERE name = %(dataset)s;
+
+-- name: plans
+-- The names of a dataset's plans.
+SELECT name FROM plan WHERE dataset = %(dataset)s ORDER BY name;

@@ -42,13 +42,13 @@ DO $$
 DECLARE
     statement text;
 BEGIN
-    FOR statement IN
+    FOREACH statement IN ARRAY ARRAY(
         SELECT 'DROP VIEW IF EXISTS ' || format('%I.%I', schemaname, viewname) || ' CASCADE'
         FROM pg_views WHERE schemaname IN ('zoneclf', 'zoneclf_store')
         UNION ALL
-        SELECT 'DROP FUNCTION IF EXISTS ' || oid::regprocedure || ' CASCADE'
+        SELECT format('DROP ROUTINE IF EXISTS %s.%I(%s) CASCADE', pronamespace::regnamespace, proname, pg_get_function_identity_arguments(oid))
         FROM pg_proc WHERE pronamespace::regnamespace::text IN ('zoneclf', 'zoneclf_store')
-    LOOP
+    ) LOOP
         EXECUTE statement;
     END LOOP;
     UPDATE zoneclf_store.installation SET digest = '';

@@ -49,6 +49,10 @@ class Transaction:
         """Give the first column of the first row, or None."""
         return next(iter(self.column(query, **parameters)), None)
 
+    def binary_rows(self, query: str, /, **parameters: Any) -> list[Row]:
+        """Give all rows, sent in binary: large `bytea` values travel at their own size."""
+        return self.connection.execute(files.query(query), parameters, binary=True).fetchall()
+
     def copy(self, query: str, /, **parameters: Any) -> AbstractContextManager[psycopg.Copy]:
         """Start a COPY."""
         return self.connection.cursor().copy(files.query(query), parameters or None)

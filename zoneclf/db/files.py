@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -28,6 +29,8 @@ def _queries(file: str) -> dict[str, str]:
 @cache
 def _objects() -> dict[str, str]:
     paths = [path for folder in ("functions", "views", "triggers") for path in sorted((SQL / folder).rglob("*.sql"))]
+    if repeated := [name for name, files in Counter(path.stem for path in paths).items() if files > 1]:
+        raise ValueError(f"Two files under {SQL} are both named {repeated[0]}.sql")
     return {path.stem: path.read_text(encoding="utf-8") for path in paths}
 
 

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Index,
     Integer,
     LargeBinary,
+    SmallInteger,
     Table,
     Text,
     false,
@@ -42,8 +43,11 @@ Table(
     identity(),
     required("dataset", Text, index=True),  # no foreign key: other datasets may go on using the model
     required("name", Text),
+    required("options", JSONB, comment="As they were given, so that a retraining can repeat them."),
     required("settings", JSONB),
     required("seed", Integer),
+    required("hops", Integer, comment="How many edges away a prediction reads."),
+    required("reads_labels", Boolean, comment="Whether a prediction reads other zones' labels."),
     required("scheme", JSONB),
     required("classes", ARRAY(Text)),
     required("encoder_id", Integer, ForeignKey("encoder.id")),
@@ -54,10 +58,14 @@ Table(
     required("calibrated", Boolean),
     required("labelled_zones", Integer),
     Column("held_out_f1_macro", Double),
+    required("held_out_fids", ARRAY(BigInteger), comment="Training zones, predicted without their own region."),
+    required("held_out_labels", ARRAY(SmallInteger), comment="Their labels, as positions in classes."),
+    required("held_out_predicted", ARRAY(SmallInteger)),
     required("curves", JSONB),
     required("versions", JSONB),
     required("fingerprint", Text, comment="Of the training data and settings, to skip a repeat."),
     timestamp("trained_at"),
+    Column("requested_at", DateTime(timezone=True), comment="When the last finished training that gave it began."),
     required("state", LargeBinary, comment="A NumPy .npz archive of plain arrays: loading it runs no code."),
     comment="A trained model with all that is needed to use it.",
 )
@@ -73,18 +81,24 @@ Table(
 )
 
 
-def _prediction_columns() -> list[Column[Any]]:
+def _scores() -> list[Column[Any]]:
     return [
-        required("zone_revision", BigInteger, comment="The prediction is current while the zone is at this revision."),
-        required("model_id", Integer),
         required("confidence", REAL),
         required("lesson", REAL, comment="How much a label for this zone would teach."),
         required("needs_review", Boolean),
         required("unfamiliar", Boolean),
-        required("calibrated", Boolean),
+        required("probabilities", ARRAY(REAL), comment="In the order of the model's classes."),
+    ]
+
+
+def _prediction_columns() -> list[Column[Any]]:
+    return [
+        required("zone_revision", BigInteger, comment="The prediction is current while the zone is at this revision."),
+        required("model_id", Integer),
         required("predicted", Text),
         Column("runner_up", Text),
-        required("probabilities", ARRAY(REAL), comment="In the order of the model's classes."),
+        required("calibrated", Boolean),
+        *_scores(),
     ]
 
 
@@ -115,7 +129,10 @@ Table(
     required("fid", BigInteger),
     required("run_id", Integer),
     required("batch", Integer),
-    *_prediction_columns(),
+    required("predicted", SmallInteger, comment="A position in the model's classes."),
+    required("runner_up", SmallInteger),
+    *_scores(),
     Index(None, "run_id", "batch"),
     comment="The batches of a run that is under way. They become current together, so no reader sees two runs mixed.",
+    prefixes=["UNLOGGED"],
 )
