@@ -7,19 +7,26 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psutil
 from psycopg.conninfo import make_conninfo
 
+from zoneclf import Dataset
 from zoneclf.db import Database
 from zoneclf.db.embedded import EmbeddedServer
 from zoneclf.db.upgrade import upgrade
+from zoneclf.embedding import store
+from zoneclf.embedding.sources import DEFAULT_ENCODER
+from zoneclf.pipeline import inputs
+
+if TYPE_CHECKING:
+    from zoneclf.graph.arrays import Floats, ZoneGraph
 
 REAL_SETS = {
     "swiss": "zones/swiss.gpkg",
@@ -95,6 +102,38 @@ def scratch_database() -> Iterator[Database]:
         database.close()
         with server.connect() as connection:
             connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@cache
+def kept_database() -> Database:
+    """Give the database under build/ that keeps the real sets and their embeddings from one benchmark to the next."""
+    server = EmbeddedServer(Path(__file__).parents[1] / "build" / "benchmarks")
+    if not server.running():
+        atexit.register(server.stop)
+    upgrade(database := Database(server.start()))
+    return database
+
+
+def real_dataset(data: Path, name: str) -> Dataset:
+    """Give one of the real sets, ingested with default settings."""
+    dataset = Dataset(name, kept_database().url)
+    dataset.ingest(data / REAL_SETS[name])
+    return dataset
+
+
+def real_graph(data: Path, name: str) -> "ZoneGraph":
+    """Load one of the real sets as a model sees it."""
+    from zoneclf.graph.batches import load_graph
+
+    dataset = real_dataset(data, name)
+    source, scheme = inputs.refresh(dataset, inputs.dataset_inputs(dataset)), inputs.choose_scheme(dataset, None)
+    with dataset.database.transaction() as tx:
+        return replace(load_graph(tx, source, scheme), embed=embedder())
+
+
+def embedder() -> "Callable[[Sequence[str]], Floats]":
+    """Give a function that embeds texts with the default encoder, each only once."""
+    return store.embedder(kept_database(), store.register(kept_database(), DEFAULT_ENCODER, "windows"))
 
 
 def measure(work: Callable[[], Any], repeats: int = 1, *, before: Callable[[], Any] = tuple) -> tuple[Any, Timing]:

@@ -4,7 +4,7 @@ Each key is annotated with its help text. An option that is not given is absent,
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from zoneclf.errors import InputError
 
@@ -19,6 +19,9 @@ def checked(options: Mapping[str, Any], declared: type) -> Any:
     kinds = get_type_hints(declared)
     if unknown := sorted(options.keys() - kinds.keys()):
         raise InputError(f"There is no option {unknown[0]!r}. The options are: {', '.join(kinds)}.")
+    for key, value in pick(options, declared).items():
+        if get_origin(kinds[key]) is Literal and value not in get_args(kinds[key]):
+            raise InputError(f"The option {key} is one of {', '.join(get_args(kinds[key]))}, not {value!r}.")
     return {
         key: [value] if get_origin(kinds[key]) is Sequence and not isinstance(value, list | tuple) else value
         for key, value in pick(options, declared).items()

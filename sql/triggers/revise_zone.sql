@@ -16,7 +16,12 @@ BEGIN
         NEW.revision := nextval('revision');
     END IF;
     IF reworded AND NEW.reviewed_label IS NOT NULL THEN
-        NEW.review_outdated := true;
+        NEW.review_outdated := NOT EXISTS (
+            SELECT FROM review r
+            WHERE r.fid = NEW.fid
+              AND (r.symbol, r.text_hash) IS NOT DISTINCT FROM
+                  (NEW.symbol, md5(zoneclf_store.zone_text(NEW.map_text, NEW.supplied_text))::uuid)
+        );
     END IF;
     IF coalesce(NEW.reviewed_label, NEW.supplied_label, NEW.map_label)
        IS DISTINCT FROM coalesce(OLD.reviewed_label, OLD.supplied_label, OLD.map_label) THEN

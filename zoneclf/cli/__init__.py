@@ -4,7 +4,17 @@ from importlib import import_module
 
 from zoneclf.cli.app import app
 
-COMMAND_MODULES = ("ingest", "graph", "embed", "search", "server")  # in the order of --help
+COMMAND_MODULES = (  # in the order of --help
+    "run",
+    "ingest",
+    "graph",
+    "embed",
+    "learning",
+    "review",
+    "search",
+    "models",
+    "server",
+)
 
 
 def main() -> None:

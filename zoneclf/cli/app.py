@@ -56,7 +56,7 @@ def command(
         @functools.wraps(function)
         def call(*, json: bool, log_format: logs.Format, **given: Any) -> None:
             given = {key: value for key, value in given.items() if key not in declared or value not in (None, [])}
-            with logs.to_standard_error(log_format), _exit_status():
+            with logs.to_standard_error(log_format), exit_status():
                 if any(each.annotation is Dataset for each in own):
                     given["dataset"] = Dataset(given["dataset"], scheduler=given.pop("scheduler"))
                 result = function(**given)
@@ -104,7 +104,8 @@ def _plain(kind: Any) -> Any:
 
 
 @contextmanager
-def _exit_status() -> Iterator[None]:
+def exit_status() -> Iterator[None]:
+    """Turn a failure into one message and its status."""
     try:
         yield
     except (ZoneclfError, psycopg.Error, OSError) as error:

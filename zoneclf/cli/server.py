@@ -1,6 +1,13 @@
 """`zoneclf db`: the server and its schema."""
 
-from zoneclf.cli.app import command, group
+import os
+import shutil
+
+import typer
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
+from zoneclf.cli import logs
+from zoneclf.cli.app import command, exit_status, group
 from zoneclf.db import Database
 from zoneclf.db.embedded import EmbeddedServer
 
@@ -37,3 +44,16 @@ def upgrade() -> str:
     from zoneclf.db.upgrade import upgrade
 
     return "The schema is now up to date." if upgrade(Database()) else "The schema was already up to date."
+
+
+@db.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def psql(call: typer.Context) -> None:
+    """Open psql on the database. Further arguments go to psql."""
+    with logs.to_standard_error("text"), exit_status():
+        database = Database()
+        with database.transaction():
+            options = conninfo_to_dict(database.url)
+        program = shutil.which("psql") if not database.embedded else None
+        program = program or str(EmbeddedServer().program("psql"))
+        password = {"PGPASSWORD": str(options.pop("password"))} if "password" in options else {}  # others can read argv
+        os.execve(program, ["psql", make_conninfo("", **options), *call.args], os.environ | password)

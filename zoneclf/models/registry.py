@@ -29,10 +29,15 @@ MODELS = {
 }
 
 
-def model_class(name: str) -> type[Model]:
-    """Import the model of that name."""
+def check_name(name: str) -> None:
+    """Refuse an unknown model."""
     if name not in MODELS:
         raise InputError(f"There is no model {name!r}. The models are: {', '.join(MODELS)}.")
+
+
+def model_class(name: str) -> type[Model]:
+    """Import the model of that name."""
+    check_name(name)
     found: type[Model] = resolve_name(f"zoneclf.models.{MODELS[name]}")
     return found
 

@@ -4,20 +4,37 @@ A stage imports its libraries only when it has work, so that a run with nothing 
 """
 
 from zoneclf.pipeline import embed as _embed
+from zoneclf.pipeline import evaluate as _evaluate
 from zoneclf.pipeline import graph as _graph
 from zoneclf.pipeline import ingest as _ingest
+from zoneclf.pipeline import models as _models
+from zoneclf.pipeline import predict as _predict
+from zoneclf.pipeline import review as _review
+from zoneclf.pipeline import run as _run
 from zoneclf.pipeline import search as _search
+from zoneclf.pipeline import train as _train
 from zoneclf.pipeline.context import Context
 
 
 class Dataset(Context):
     """A named set of plans with one class scheme. Its methods do what the commands of the same names do."""
 
+    run = _run.run
     ingest = _ingest.ingest
     pending_files = _ingest.pending_files
     graph = _graph.graph
     embed = _embed.embed
+    train = _train.train
+    predict = _predict.predict
+    evaluate = _evaluate.evaluate
+    queue = _review.queue
+    review = _review.review
     search = _search.search
+    models = _models.models
+    compare = _models.compare
+    promote = _models.promote
+    rollback = _models.rollback
+    prune = _models.prune
 
 
 __all__ = ["Dataset"]

@@ -1,0 +1,114 @@
+-- name: stale_plans
+-- The plans that have changed since this model last predicted them, with the revisions that they are at.
+SELECT p.id, p.revision, p.label_revision, p.label_revision IS DISTINCT FROM done.label_revision AS relabelled
+FROM plan p
+LEFT JOIN progress done ON done.plan_id = p.id AND done.stage = 'predict' AND done.settings = %(model_id)s::text
+WHERE p.dataset = %(dataset)s AND (p.revision, p.label_revision) IS DISTINCT FROM (done.revision, done.label_revision);
+
+-- name: due
+-- The zones to predict, by plan: those whose prediction is missing or out of date, and all that read them.
+WITH changed AS (
+    SELECT z.fid FROM zone z LEFT JOIN prediction p USING (fid)
+    WHERE z.plan_id = ANY (%(plans)s::int[])
+      AND ((p.model_id, p.zone_revision) IS DISTINCT FROM (%(model_id)s, z.revision) OR z.plan_id = ANY (%(relabelled)s::int[]))
+    UNION
+    SELECT fid FROM prediction JOIN zone USING (fid) WHERE outdated AND dataset = %(dataset)s
+)
+SELECT count(*) AS zones, string_agg(fid::text, ',') AS fids
+FROM zone
+WHERE fid = ANY ((SELECT within_hops(ARRAY(SELECT fid FROM changed ORDER BY fid), %(graph_id)s, %(hops)s))::bigint[])
+GROUP BY plan_id, plan ORDER BY plan;
+
+-- name: clear_abandoned
+-- Removes what interrupted runs on this dataset have staged.
+DELETE FROM staged_prediction USING run WHERE run.id = run_id AND run.dataset = %(dataset)s;
+
+-- name: lock_batch
+-- Makes a second attempt at a batch wait for the first.
+SELECT pg_advisory_xact_lock(hashtextextended(concat_ws(' ', 'zoneclf batch', %(run_id)s::int, %(batch)s::int), 0));
+
+-- name: unstage_batch
+-- Removes an earlier attempt at a batch.
+DELETE FROM staged_prediction WHERE run_id = %(run_id)s AND batch = %(batch)s;
+
+-- name: stage
+-- Takes a batch.
+COPY staged_prediction (fid, run_id, batch, predicted, runner_up, confidence, lesson, needs_review, unfamiliar, probabilities)
+FROM STDIN (FORMAT binary);
+
+-- name: archive
+-- Moves the predictions that this run alters into the history. Those that it merely confirms stay as they are.
+WITH replaced AS (
+    DELETE FROM prediction p USING staged_prediction s JOIN zone z USING (fid)
+    WHERE s.run_id = %(run_id)s AND p.fid = s.fid
+      AND (p.model_id, p.zone_revision, p.probabilities) IS DISTINCT FROM (%(model_id)s, z.revision, s.probabilities)
+    RETURNING p.*
+)
+INSERT INTO past_prediction (
+    fid, run_id, replaced_by_run_id, zone_revision, model_id, predicted, runner_up, calibrated,
+    confidence, lesson, needs_review, unfamiliar, probabilities
+)
+SELECT fid, run_id, %(run_id)s, zone_revision, model_id, predicted, runner_up, calibrated,
+       confidence, lesson, needs_review, unfamiliar, probabilities
+FROM replaced;
+
+-- name: publish
+-- Makes the staged predictions current, and counts them.
+WITH staged AS (
+    DELETE FROM staged_prediction WHERE run_id = %(run_id)s RETURNING *
+), written AS (
+    INSERT INTO prediction (
+        fid, run_id, zone_revision, model_id, predicted, runner_up, calibrated,
+        confidence, lesson, needs_review, unfamiliar, probabilities
+    )
+    SELECT fid, run_id, z.revision, m.id, m.classes[predicted], m.classes[runner_up], m.calibrated,
+           confidence, lesson, needs_review, unfamiliar, probabilities
+    FROM staged JOIN zone z USING (fid) JOIN model m ON m.id = %(model_id)s
+    ORDER BY fid
+    ON CONFLICT (fid) DO UPDATE SET outdated = false WHERE prediction.outdated
+)
+SELECT count(*) AS zones, count(*) FILTER (WHERE needs_review) AS needs_review FROM staged;
+
+-- name: note_progress
+-- Notes the revisions that this model has worked through, in place of any other model's.
+WITH others AS (
+    DELETE FROM progress WHERE plan_id = ANY (%(plans)s::int[]) AND stage = 'predict' AND settings <> %(model_id)s::text
+)
+INSERT INTO progress (plan_id, stage, settings, revision, label_revision)
+SELECT plan_id, 'predict', %(model_id)s::text, revision, label_revision
+FROM unnest(%(plans)s::int[], %(revisions)s::bigint[], %(label_revisions)s::bigint[]) AS seen (plan_id, revision, label_revision)
+ON CONFLICT (plan_id, stage, settings) DO UPDATE SET revision = excluded.revision, label_revision = excluded.label_revision;
+
+-- name: set_classes
+-- Lists the classes that the dataset is now predicted in.
+WITH gone AS (
+    DELETE FROM class WHERE dataset = %(dataset)s AND name <> ALL (%(classes)s::text[])
+)
+INSERT INTO class (dataset, name, colour, hilucs, position)
+SELECT %(dataset)s, * FROM unnest(%(classes)s::text[], %(colours)s::text[], %(hilucs)s::text[]) WITH ORDINALITY
+ON CONFLICT (dataset, name) DO UPDATE SET colour = excluded.colour, hilucs = excluded.hilucs, position = excluded.position;
+
+-- name: labels
+-- The labels and reviews in some plans.
+SELECT DISTINCT label FROM zone, coalesce(reviewed_label, supplied_label, map_label) AS label
+WHERE plan_id = ANY (%(plans)s::int[]) AND label IS NOT NULL;
+
+-- name: map_labels
+-- Gives those zones their label's class, where it has another name, so that final_class speaks one scheme.
+UPDATE zone SET mapped_class = nullif(m.class, m.label)
+FROM unnest(%(labels)s::text[], %(classes)s::text[]) AS m (label, class)
+WHERE plan_id = ANY (%(plans)s::int[]) AND coalesce(reviewed_label, supplied_label, map_label) = m.label
+  AND mapped_class IS DISTINCT FROM nullif(m.class, m.label);
+
+-- name: prune
+-- Removes predictions that were replaced before a time, and counts them.
+WITH pruned AS (
+    DELETE FROM past_prediction p USING run r
+    WHERE r.id = p.replaced_by_run_id AND r.dataset = %(dataset)s AND r.started_at <= now() - %(days)s * interval '1 day'
+    RETURNING 1
+)
+SELECT count(*) FROM pruned;
+
+-- name: analyze
+-- Tells the planner of a large write, where this role may.
+ANALYZE (SKIP_LOCKED) prediction;

@@ -1,0 +1,7 @@
+CREATE OR REPLACE VIEW zoneclf.point_predictions AS
+SELECT fid, dataset, plan, region, zone_id, symbol, text, label, reviewed_label, predicted, confidence, runner_up,
+       calibrated, unfamiliar, needs_review, model_id, final_class, class_source, attributes, point_geom AS geom
+FROM zoneclf_store.classified_zone
+WHERE point_geom IS NOT NULL;
+
+COMMENT ON VIEW zoneclf.point_predictions IS 'As zone_predictions, for points.';

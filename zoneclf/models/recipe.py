@@ -1,0 +1,52 @@
+"""What to fit: a model's name and all that steers it. Reading one loads no model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from zoneclf.errors import InputError
+from zoneclf.models.registry import DEFAULT_MODEL, check_name, create
+
+if TYPE_CHECKING:
+    from zoneclf.graph.arrays import ZoneGraph
+    from zoneclf.models.classifier import Classifier
+    from zoneclf.schemes import Scheme
+
+
+@dataclass(frozen=True)
+class ModelRecipe:
+    """The same recipe on the same zones gives the same model."""
+
+    model: str = DEFAULT_MODEL
+    settings: dict[str, str] = field(default_factory=dict)
+    seed: int = 0
+    review_level: float = 0.95
+
+    def __post_init__(self) -> None:
+        check_name(self.model)
+        if not 0 <= self.seed < 2**31:
+            raise InputError(f"The seed must be from 0 to {2**31 - 1}, not {self.seed}.")
+        if not 0 < self.review_level < 1:
+            raise InputError(f"The review level is a share between 0 and 1, such as 0.95, not {self.review_level}.")
+
+    def check(self) -> None:
+        """Refuse a wrong setting before any long work."""
+        create(self.model, self.settings, self.seed)
+
+    def fit(self, graph: ZoneGraph, scheme: Scheme) -> Classifier:
+        """Fit the model, and its confidence."""
+        from zoneclf.models.classifier import Classifier
+
+        return Classifier.fit(self.model, self.settings, graph, scheme, seed=self.seed, review_level=self.review_level)
+
+
+def read_settings(given: Sequence[str | Mapping[str, Any]]) -> dict[str, str]:
+    """Merge settings that come as `KEY=VALUE` or as mappings."""
+    pairs: list[tuple[str, Any]] = []
+    for each in given:
+        if isinstance(each, str) and "=" not in each:
+            raise InputError(f"Write a setting as KEY=VALUE, for example epochs=100, not {each!r}.")
+        pairs += [each.partition("=")[::2]] if isinstance(each, str) else each.items()
+    return dict(sorted({key.strip().lower(): str(value).strip() for key, value in pairs}.items()))

@@ -1,0 +1,94 @@
+"""All stages in a row, from files to predictions."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, Unpack
+
+from zoneclf.db import Row
+from zoneclf.errors import InputError
+from zoneclf.ingest.options import IngestOptions
+from zoneclf.ingest.reports import IngestResult
+from zoneclf.ingest.sources import Files
+from zoneclf.models.recipe import ModelRecipe
+from zoneclf.options import checked, pick
+from zoneclf.pipeline import inputs
+from zoneclf.pipeline.context import Context
+from zoneclf.pipeline.embed import EmbedOptions, embed
+from zoneclf.pipeline.graph import GraphOptions, graph
+from zoneclf.pipeline.ingest import ingest
+from zoneclf.pipeline.models import last_requested_model, promoted_model
+from zoneclf.pipeline.predict import PredictOptions, PredictResult, predict
+from zoneclf.pipeline.train import TrainOptions, TrainResult, recipe_for, train_recipe
+from zoneclf.schemes import Scheme, load_scheme
+
+DUE_AFTER_SHARE = 0.1  # of labelled zones gained or lost
+
+
+class RunOptions(IngestOptions, GraphOptions, EmbedOptions, TrainOptions, PredictOptions, total=False):
+    """The options of the five stages, and when to train again."""
+
+    retrain: Annotated[
+        Literal["when-due", "on-change", "never"],
+        "when-due (the default): after a review, or a tenth more or fewer labels. on-change: after any change.",
+    ]
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """What the stages did. `train` is None if the promoted model still served."""
+
+    ingest: IngestResult | None
+    train: TrainResult | None
+    predict: PredictResult
+
+    @property
+    def exit_status(self) -> int:
+        """2 if a file failed, though the others went through."""
+        return self.ingest.exit_status if self.ingest else 0
+
+
+def run(context: Context, files: Files = (), **options: Unpack[RunOptions]) -> RunResult:
+    """Ingest files, and bring the graph, the embeddings, the model and the predictions up to date."""
+    options = checked(options, RunOptions)
+    _check_early(options)
+    with context.locked():
+        ingest_options = pick(options, IngestOptions)
+        ingested = ingest(context, files, **ingest_options) if files or ingest_options else None
+        graph(context, **pick(options, GraphOptions))
+        if embed_options := pick(options, EmbedOptions):  # else the model says which embeddings it needs
+            embed(context, **embed_options)
+        trained = None if "using" in options else _train_if_due(context, options)
+        return RunResult(ingested, trained, predict(context, **pick(options, PredictOptions)))
+
+
+def _check_early(options: RunOptions) -> None:
+    """Refuse a mistake in a late stage's options before an early stage has changed anything."""
+    if "using" in options and (clash := options.keys() & {"model", "setting", "seed", "review_level"}):
+        raise InputError(f"--using takes a trained model, so --{min(clash).replace('_', '-')} has no effect. Drop one.")
+    recipe_for(options)
+    if "classes" in options:
+        load_scheme(options["classes"])
+
+
+def _train_if_due(context: Context, options: RunOptions) -> TrainResult | None:
+    """Train if there is no model or another is asked for. A model that is merely newer must be no worse."""
+    last, classes, when = last_requested_model(context), options.get("classes"), options.get("retrain", "when-due")
+    earlier = ModelRecipe(**last["options"]) if last else None
+    recipe = recipe_for(options, earlier)
+    if promoted_model(context) is None or (last is None and options.keys() & {"model", "setting"}):
+        return train_recipe(context, recipe, classes, "always")
+    if last is None or when == "never":  # a borrowed model stays
+        return None
+    scheme, settings = inputs.choose_scheme(context, classes), inputs.dataset_inputs(context)
+    same_inputs = all(last[key] == value for key, value in settings.items())
+    if not (recipe == earlier and same_inputs and scheme == Scheme.from_definition(last["scheme"])):
+        return train_recipe(context, recipe, classes, options.get("promote", "always"))
+    if when == "on-change" or _labels_moved(context, last, scheme):
+        return train_recipe(context, recipe, classes, options.get("promote", "if-no-worse"), only_if_new=True)
+    return None
+
+
+def _labels_moved(context: Context, model: Row, scheme: Scheme) -> bool:
+    labelled = sum(zones for label, zones in inputs.label_counts(context).items() if scheme.translate(label))
+    with context.database.transaction() as tx:
+        reviewed = tx.value("reviews.since_model", dataset=context.name, model_id=model["id"])
+    return bool(reviewed or abs(labelled - model["labelled_zones"]) > DUE_AFTER_SHARE * model["labelled_zones"])

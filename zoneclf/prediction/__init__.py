@@ -1,0 +1,1 @@
+"""Fits models on stored zones, and writes their predictions back."""
