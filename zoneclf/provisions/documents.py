@@ -48,7 +48,8 @@ def _text(text: str) -> Iterator[Line]:
     pages = text.split("\f")
     for number, page in enumerate(pages, 1):
         for line in page.splitlines():
-            yield Line(line.lstrip("#"), number if len(pages) > 1 else None, line.startswith("#"))
+            level = len(line) - len(line.lstrip("#"))  # Markdown's headings
+            yield Line(line[level:], number if len(pages) > 1 else None, level > 0, level or None)
 
 
 def _pdf(path: Path, data: bytes) -> Iterator[Line]:
@@ -94,13 +95,14 @@ def _docx(data: bytes) -> Iterator[Line]:
     from docx.text.paragraph import Paragraph
 
     document = docx.Document(io.BytesIO(data))
-    headings = {style.style_id for style in document.styles if (style.name or "").startswith(("Heading", "Title"))}
+    headings = {style.style_id: re.fullmatch(r"Heading (\d)", style.name or "") for style in document.styles}
     for element in document.element.body.xpath(".//w:p[not(ancestor::w:txbxContent)]"):
         runs = [run for run in element.xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom)]") if run.text]
         paragraph = Paragraph(element, document)
-        prominent = element.style in headings or any(run.bold for run in paragraph.runs[:1])
+        heading = headings.get(element.style)
+        prominent = bool(heading) or any(run.bold for run in paragraph.runs[:1])
         for text in "".join(run.text for run in runs).splitlines():
-            yield Line(text, None, prominent)
+            yield Line(text, None, prominent, int(heading[1]) if heading else None)
 
 
 def _html(text: str) -> Iterator[Line]:
@@ -114,15 +116,15 @@ def _html(text: str) -> Iterator[Line]:
     for event, element in etree.iterwalk(root, events=("start", "end")):
         step = 1 if event == "start" else -1
         if element.tag in _BLOCK_TAGS:
-            yield from _joined(pieces)
+            yield from _joined(pieces, int(element.tag[1]) if element.tag in _HEADING_TAGS and step < 0 else None)
             pieces = []
         bold += step * (element.tag in _BOLD_TAGS)
         verbatim += step * (element.tag == "pre")
         if piece := element.text if event == "start" else element.tail:
             pieces.append((piece if verbatim else re.sub(r"\s+", " ", piece), bold > 0))
-    yield from _joined(pieces)
+    yield from _joined(pieces, None)
 
 
-def _joined(pieces: list[tuple[str, bool]]) -> Iterator[Line]:
+def _joined(pieces: list[tuple[str, bool]], level: int | None) -> Iterator[Line]:
     prominent = next((bold for text, bold in pieces if text.strip()), False)
-    return (Line(line, None, prominent) for line in "".join(text for text, _ in pieces).splitlines())
+    return (Line(line, None, prominent, level) for line in "".join(text for text, _ in pieces).splitlines())

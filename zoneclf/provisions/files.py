@@ -51,4 +51,5 @@ def decode(path: Path, data: bytes, encoding: str | None) -> str:
 
 def clean(text: str) -> str:
     """Drop what does not print, and leave one space between words."""
+    text = text.replace("\uf0b8", "÷")  # the range sign of Word's Symbol font
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())

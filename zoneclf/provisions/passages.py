@@ -1,18 +1,155 @@
-"""Finds each district's own passage in a document."""
+"""Finds each district's own passage in a document.
 
-from collections.abc import Iterable, Sequence
+Every paragraph that names a district may open its passage. A passage runs until the numbering moves on or another
+district opens. Of a district's candidates, the one that reads most like provisions wins, if it is good enough.
+"""
 
-from zoneclf.provisions.keys import loose
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from zoneclf.provisions import titles
+from zoneclf.provisions.candidates import Candidate, find_candidates
+from zoneclf.provisions.files import MAX_TEXT_CHARACTERS
+from zoneclf.provisions.language import pattern
+from zoneclf.provisions.layout import Paragraph, paragraphs
+from zoneclf.provisions.names import name_words
+from zoneclf.provisions.openings import Fit, Form, Opening, OpeningFinder
 from zoneclf.provisions.records import District, Line, Passage
+from zoneclf.provisions.symbols import REPREFIXED, shape, unprefixed
+
+MIN_CONFIDENCE = 0.4
+_LIST_WORDS = 40
+
+
+class _Option(NamedTuple):
+    confidence: float
+    candidate: Candidate
 
 
 def find_passages(document: str, lines: Sequence[Line], districts: Iterable[District]) -> dict[District, Passage]:
-    """Give each district the lines from the one that is its symbol or name up to the next such line."""
-    known = {loose(name): district for district in districts for name in district if name}
-    starts = [n for n, line in enumerate(lines) if loose(line.text) in known]
+    """Give the passage of each district that has one."""
+    body, districts = paragraphs(lines), list(districts)
+    openings = OpeningFinder(districts).find(body)
+    chosen = _choose(body, openings)
+    if aliases := [alias for alias in _legend(body, openings) if alias[0] not in chosen or not alias[0].name]:
+        chosen = _choose(body, OpeningFinder(districts, aliases).find(body))
+    starts = {option.candidate.opening.start: option.candidate.opening for option in chosen.values()}
+    found = {}
+    for district, (confidence, candidate) in chosen.items():
+        opening, first = candidate.opening, body[candidate.opening.start]
+        inside = (starts[n] for n in range(opening.last + 1, candidate.end) if n in starts)
+        end = next((other.start for other in inside if other.form >= opening.form), candidate.end)
+        text = _text(body, opening, end, district)[:MAX_TEXT_CHARACTERS]
+        matched_by = opening.fits[district].matched_by
+        found[district] = Passage(text, document, first.page, first.section, matched_by, confidence)
+    return found
+
+
+def _legend(body: Sequence[Paragraph], openings: Sequence[Opening]) -> Iterator[tuple[District, str]]:
+    """Give the names that lines such as `HM Hamlet District` give to the map's symbols."""
+    for opening in openings:
+        paragraph = body[opening.last]
+        if len(opening.listings) != 1 or len(opening.fits) != 1 or opening.title != paragraph.words:
+            continue
+        [(district, fit)] = opening.fits.items()
+        name = titles.without(opening.title, opening.listings)
+        is_name = len(name_words(name)) <= 5 and not name.endswith(":") and not pattern("rule").search(paragraph.folded)
+        if is_name and fit.matched_by == "symbol" and unprefixed(district.symbol or "")[0].isalpha():
+            yield district, name
+
+
+def _choose(body: Sequence[Paragraph], openings: Sequence[Opening]) -> dict[District, _Option]:
+    ranked = _ranked(body, find_candidates(body, openings), _numbered_classes(body, openings))
+    firsts = [options[0].candidate for options in ranked.values()]
+    sections = {(one.opening.last, one.end) for one in firsts if one.opening.form is Form.HEADING and one.score > 0.6}
+    taken = {position for last, end in sections for position in range(last + 1, end)}
+    chosen = {}
+    for district, every in ranked.items():  # within a district's section, a sentence only refers to another
+        options = [
+            o for o in every if o.candidate.opening.form is Form.HEADING or o.candidate.opening.start not in taken
+        ]
+        if options and options[0].confidence >= MIN_CONFIDENCE and not _is_disputed(district, options):
+            chosen[district] = options[0]
+    return chosen
+
+
+def _numbered_classes(body: Sequence[Paragraph], openings: Sequence[Opening]) -> set[str]:
+    """Give the shapes of the numbered symbols that have provisions of their own, such as that of `11MN`."""
     return {
-        known[loose(lines[start].text)]: Passage(
-            " ".join(line.text for line in lines[start:end]), document, lines[start].page, None, "symbol", 0.5
-        )
-        for start, end in zip(starts, [*starts[1:], len(lines)], strict=False)
+        shape(unprefixed(symbol))
+        for opening in openings
+        if opening.form is Form.HEADING
+        or body[opening.start].opens_section
+        or pattern("purpose").search(body[opening.last].folded)
+        for listing in opening.listings
+        for symbol in listing.symbols
+        if "#" in shape(unprefixed(symbol))
     }
+
+
+def _ranked(
+    body: Sequence[Paragraph], candidates: Sequence[Candidate], numbered: set[str]
+) -> dict[District, list[_Option]]:
+    """Give each district's options: the surest first, and among equals the earliest."""
+    ranked: dict[District, list[_Option]] = defaultdict(list)
+    for candidate in candidates:
+        for district, fit in candidate.opening.fits.items():
+            if fit.matched_by != "class" or _inherits(body, unprefixed(district.symbol or ""), candidate, numbered):
+                ranked[district].append(_Option(round(min(fit.closeness * candidate.score, 0.99), 2), candidate))
+    return {district: sorted(found, key=lambda option: -option.confidence) for district, found in ranked.items()}
+
+
+def _inherits(body: Sequence[Paragraph], symbol: str, candidate: Candidate, numbered: set[str]) -> bool:
+    """Tell whether a zone may take its class's passage: `1MN` if no `MN` has its own, `UAb` if `UA`'s names it."""
+    if not symbol[-1].islower():
+        return shape(symbol) not in numbered
+    named = re.compile(rf"\b{re.escape(symbol)}\b")
+    return any(named.search(paragraph.words) for paragraph in body[candidate.opening.start : candidate.end])
+
+
+def _is_disputed(district: District, options: Sequence[_Option]) -> bool:
+    """Tell whether two different things fit about as well, as `A.1MN` and `B.1MN` do for `1MN`."""
+    best, *others = options
+    opening = best.candidate.opening
+    fit = opening.fits[district]
+    return fit.closeness <= REPREFIXED and any(
+        other.opening.fits[district] == fit
+        and confidence > 0.75 * best.confidence
+        and not opening.start <= other.opening.start < best.candidate.end
+        and _wording(other.opening, fit) != _wording(opening, fit)
+        for confidence, other in others
+    )
+
+
+def _wording(opening: Opening, fit: Fit) -> set[str]:
+    return set(name_words(opening.title)) if fit.matched_by == "name" else opening.prefixes
+
+
+def _text(body: Sequence[Paragraph], opening: Opening, end: int, district: District) -> str:
+    while end - 1 > opening.last + 1 and _announces(body[end - 1]):
+        end -= 1
+    head = [paragraph.text for paragraph in body[opening.start : opening.last + 1]]
+    rest = [paragraph.text for paragraph in body[opening.last + 1 : end]]
+    repeats = [n for n, text in enumerate(rest) if text == rest[0]]
+    if len(repeats) == len(opening.stack) > 1:  # a cell of symbols beside a cell with the provisions of each in turn
+        turn = next((n for n, districts in enumerate(opening.stack) if district in districts), 0)
+        rest = rest[repeats[turn] : [*repeats, len(rest)][turn + 1]]
+    if opening.stack:
+        head[-len(opening.stack) :] = [_shortened(" ".join(head[-len(opening.stack) :]))]
+    for listing in [] if opening.stack else opening.listings:
+        written = body[opening.last].words[listing.start : listing.end]
+        head[-1] = head[-1].replace(written, _shortened(written))
+    return " ".join(head + rest)
+
+
+def _announces(paragraph: Paragraph) -> bool:
+    """Tell whether a paragraph belongs to what follows it."""
+    return paragraph.words.endswith(":") or (paragraph.is_heading and paragraph.prominent and paragraph.opens_section)
+
+
+def _shortened(listed: str) -> str:
+    """Cut a long list of symbols, as it would fill the words that get embedded."""
+    words = listed.split()
+    return listed if len(words) <= _LIST_WORDS else " ".join(["…", *words[-_LIST_WORDS // 2 :]])

@@ -9,6 +9,7 @@ class Line(NamedTuple):
     text: str
     page: int | None = None
     prominent: bool = False  # set as a heading: bold, or larger than the body
+    level: int | None = None  # of a heading, in a format that has them: 1 is the highest
 
 
 class Row(NamedTuple):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from zoneclf.errors import InputError
 from zoneclf.provisions import files
@@ -19,6 +20,11 @@ _TITLE_ROWS = 50
 Cells = Sequence[str]
 
 
+class _Header(NamedTuple):
+    columns: dict[str, int]
+    width: int
+
+
 def read_table(path: Path, data: bytes, values: Sequence[str], encoding: str | None) -> list[Row]:
     """Give the rows that hold one of `values` (text, label), from every sheet that has a header."""
     is_workbook = data.startswith(b"PK\x03\x04")
@@ -27,10 +33,13 @@ def read_table(path: Path, data: bytes, values: Sequence[str], encoding: str | N
     has_header = False
     for sheet, cells in sheets:
         numbered = enumerate(cells, 1)
-        if columns := _find_header(path, (row for _, row in numbered), values):
+        if header := _find_header(path, (row for _, row in numbered), values):
             has_header = True
             for number, row in numbered:
-                rows += _rows(path, len(rows), f"{sheet}row {number}", row, columns, values)
+                place = f"{sheet}row {number}"
+                if not is_workbook and any(map(str.strip, row[header.width :])):
+                    raise InputError(f"{path} {place} has more cells than the header. Put its text in quotation marks.")
+                rows += _rows(path, len(rows), place, row, header.columns, values)
     if not has_header:
         raise InputError(
             f"{path} has no header that names a key column (symbol or zone_id) and a {' or '.join(values)} column. "
@@ -59,11 +68,16 @@ def _csv(path: Path, text: str, values: Sequence[str]) -> Iterable[Cells]:
 
     for delimiter in ",;\t|":
         if _find_header(path, split(delimiter, strict=False), values):
+            try:
+                return list(split(delimiter, strict=True))
+            except csv.Error as error:
+                if "end of data" in str(error):  # read leniently, one cell would swallow all the rows below it
+                    raise InputError(f"{path} has a quotation mark that is never closed. Close or remove it.") from None
             return split(delimiter, strict=False)
     return []
 
 
-def _find_header(path: Path, rows: Iterable[Cells], values: Sequence[str]) -> dict[str, int] | None:
+def _find_header(path: Path, rows: Iterable[Cells], values: Sequence[str]) -> _Header | None:
     """Read up to the header, and give the position of each field."""
     for row in islice(rows, _TITLE_ROWS):
         headers = [" ".join(re.findall(r"\w+", fold(files.clean(cell)).replace("_", " "))) for cell in row]
@@ -75,7 +89,7 @@ def _find_header(path: Path, rows: Iterable[Cells], values: Sequence[str]) -> di
                 if len(positions) > 1:
                     names = " and ".join(repr(row[position]) for position in positions)
                     raise InputError(f"{path} has the columns {names}. Name just one of them {field}.")
-            return {field: positions[0] for field, positions in found.items()}
+            return _Header({field: positions[0] for field, positions in found.items()}, len(row))
     return None
 
 
@@ -91,8 +105,11 @@ def _rows(
     read = {field: files.clean(cells[position]) for field, position in columns.items() if position < len(cells)}
     plan, region, zone_id, symbols = (read.get(field) or None for field in _FIELDS[:4])
     text, label = (read.get(field) or None if field in values else None for field in _FIELDS[4:])
-    if not (text or label) or not (zone_id or symbols):
+    is_header = all(fold(cell).replace(" ", "_") == field for field, cell in read.items())  # tables pasted together
+    if is_header or not (text or label):
         return []
+    if not (zone_id or symbols):
+        raise InputError(f"{path} {place} has no symbol or zone id. Fill it in, also where cells are merged.")
     files.require_within(path, len(text or ""), files.MAX_TEXT_CHARACTERS, f"characters for one zone ({place})")
     listed = [symbols] if zone_id or not symbols else re.split(r" ?[;|] ?", symbols.strip(";| "))
     return [Row(count + n, place, plan, region, zone_id, symbol, text, label) for n, symbol in enumerate(listed)]

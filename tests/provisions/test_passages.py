@@ -1,0 +1,373 @@
+"""Made-up documents, laid out as real ones are. A word such as `alpha` marks whose passage a sentence belongs to."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from zoneclf.provisions.passages import find_passages
+from zoneclf.provisions.records import District, Line
+
+TAGS = re.compile(r"\b(?:alpha|beta|gamma|delta|omega)\b")
+
+
+def passages(text, *districts):
+    """A district is `SYMBOL` or `SYMBOL=Name`. A star sets a line in bold, and a form feed starts a page."""
+    pages = [[line.strip() for line in page.split("\n")] for page in text.split("\f")]
+    lines = [
+        Line(line.removeprefix("*"), number, line.startswith("*"))
+        for number, page in enumerate(pages, 1)
+        for line in page
+        if line
+    ]
+    given = {name: District(*(part or None for part in name.split("="))) for name in districts}
+    found = find_passages("plan", lines, given.values())
+    return {name: found.get(district) for name, district in given.items()}
+
+
+def check(text, expected):
+    """Each district's passage holds its own tags and no others. `omega` is nobody's."""
+    found = passages(text, *expected)
+    tags = {name: passage and " ".join(dict.fromkeys(TAGS.findall(passage.text))) for name, passage in found.items()}
+    assert tags == expected
+
+
+def sections(*headings):
+    return "\n".join(
+        f"§ {number}. 1. Dla terenów oznaczonych symbolami {heading} ustala się:\n"
+        f"1) przeznaczenie podstawowe: zabudowa {tag};\n2) wysokość budynków do 9 m."
+        for number, (heading, tag) in enumerate(zip(headings, ["alpha", "beta", "gamma"], strict=False), 5)
+    )
+
+
+@pytest.mark.parametrize(
+    ("written", "members", "strangers"),
+    [
+        ("1MN, 2MN i 4MN", "1MN;2MN;4MN", "3MN;11MN;MN/U"),
+        ("1MN÷4MN", "1MN;3MN;4MN", "5MN;3U"),
+        ("1 MN ÷ 4 MN oraz 7 MN", "2MN;7MN", "5MN"),
+        ("od 1 U do 3 U", "1 U;2 U;3U", "4 U"),
+        ("od 1MN do 3MN i od 7MN do 9MN", "2MN;8MN", "5MN"),
+        ("1MN-3MN", "1MN;2MN;3MN", "4MN"),
+        ("1MN – 3MN", "2MN", "4MN"),
+        ("1-3MN", "1MN;2MN;3MN", "4MN"),
+        ("1, 2, 5÷7 MN", "1MN;2MN;6MN", "3MN"),
+        ("MN1 - MN3", "MN2", "MN4"),
+        ("MN.1-3, 6", "MN.2;MN.6", "MN.4"),
+        ("01KD ÷ 03KD", "02KD", "04KD"),
+        ("OS.1U ÷ OS.3U", "OS.2U;OS. 3 U", "OS.4U;XY.2U"),
+        ("A.1MN÷3MN", "A.1MN;A.2MN", "B.2MN"),
+        ("A.1MN, 2MN", "A.1MN;A.2MN", "B.1MN"),
+        ("1MN/U ÷ 3MN/U", "2MN/U;3 MN / U", "2MN;2U;1MN"),
+        ("1U,KS ÷ 3U,KS", "2U,KS;1U, KS", "1U;2KS;KS"),
+        ("1KDL1/2 ÷ 3KDL1/2", "2KDL1/2", "2KDL;2KDL2/2"),
+        ("1MN, 2U i 3ZP", "1MN;2U;3ZP", "2MN"),
+        ("11MN", "11MN;11 mn;11-MN", "1MN;111MN;11M"),
+        ("1MN-U", "1MN-U", "1MN;U"),
+        ("1MN, U", "1MN,U", "1MN;U"),
+        ("MN", "1MN;A.2MN;MN3", "1MN/U;1MNU"),
+        ("MN/U", "1MN/U", "1MN;1U;MN;U"),
+        ("Z4.MN", "MN;Z4.MN", "Z5.MN"),
+        ("1KDw", "1KDw", "1KD"),
+        ("1KD", "1KD", "1KDw"),
+        ("1U/P", "1U-P;1U,P", "1UP"),
+    ],
+)
+def test_lists_and_ranges(written, members, strangers):
+    text = sections(written, "9ZL")
+    members, strangers = dict.fromkeys(members.split(";"), "alpha"), dict.fromkeys(strangers.split(";"))
+    for symbol, tag in (members | strangers).items():  # neither may depend on what else is on the map
+        check(text, {symbol: tag})
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(1, 12), st.sampled_from(["MN", "MN/U", "U", "MNU2", "MN,U"])), unique=True, min_size=4
+    )
+)
+def test_a_symbol_gets_its_own_passage_or_none(parts):
+    symbols = [f"{number}{kind}" for number, kind in parts]
+    expected = dict.fromkeys(symbols) | dict(zip(symbols, ["alpha", "beta", "gamma"], strict=False))
+    check(sections(*symbols[:3]), expected)
+
+
+def test_a_symbol_that_two_prefixes_share_gets_none():
+    check(sections("A.1MN", "B.1MN", "B.2MN"), {"1MN": None, "2MN": "gamma"})
+
+
+def test_legends_and_cross_references_do_not_win():
+    text = """
+    § 3. Na rysunku planu wyznacza się tereny oznaczone symbolami:
+    1) MN – tereny zabudowy mieszkaniowej omega;
+    2) 1U – teren usług omega;
+    3) 1ZL – teren lasu delta.
+    § 4. Dla terenów 1MN i 1U obowiązują poziomy hałasu jak dla terenów przeznaczonych pod zabudowę omega.
+    § 5. Teren 1MN
+    1. Przeznaczenie: zabudowa jednorodzinna alpha.
+    2. Obsługa terenu z drogi oznaczonej symbolem 1KDD, przeznaczonej pod dojazd.
+    3. Wzdłuż granicy z terenem 1U ustala się pas zieleni.
+    § 6. Teren 1U
+    1. Przeznaczenie: usługi beta.
+    Rozdział 3
+    Przepisy końcowe
+    § 7. Dla terenów 1MN, 2MN i 1KDD ustala się stawkę opłaty omega w wysokości 30%.
+    """
+    check(text, {"1MN": "alpha", "1U": "beta", "2MN": None, "1KDD": None, "1ZL": "delta"})
+
+
+def test_cards_and_tables():
+    text = """
+    § 8. Ustalenia szczegółowe:
+    *Symbol terenu
+    *Przeznaczenie
+    1MN
+    2MN
+    Zabudowa mieszkaniowa jednorodzinna alpha, wolnostojąca.
+    3MN/U
+    Zabudowa z usługami omega.
+    ZP
+    Zieleń urządzona beta.
+    KS
+    Parkingi omega.
+    § 9. KARTA TERENU 4U
+    Przeznaczenie terenu
+    Usługi handlu gamma.
+    § 10. Uchwała omega wchodzi w życie po 14 dniach.
+    """
+    check(text, {"1MN": "alpha", "2MN": "alpha", "3MN": None, "ZP": "beta", "4U": "gamma"})
+
+
+def test_a_cell_of_symbols_beside_a_cell_of_provisions_in_turn():
+    text = "1KS\n2ZP\n1. Przeznaczenie:\na) parkingi alpha.\n1. Przeznaczenie:\na) zieleń beta."
+    check(text, {"1KS": "alpha", "2ZP": "beta"})
+
+
+def test_a_long_list_leaves_room_for_the_provisions():
+    symbols = [f"{number} MN" for number in range(1, 200)]
+    for text in (sections(", ".join(symbols)), "\n".join([*symbols, "Przeznaczenie: zabudowa alpha."])):
+        assert "alpha" in " ".join(passages(text, "7 MN")["7 MN"].text.split()[:60])
+
+
+RULES = "Dwellings and home occupations are allowed on lots of at least two acres."
+BYLAW = f"""
+Town of Exampleton Zoning Bylaw Page 1
+*Contents
+2.1 Village District ........ 2
+2.2 Village Commercial District ........ 3
+2.3 Rural Residential District ........ 3
+\fTown of Exampleton Zoning Bylaw Page 2
+*Section 2.0 Districts
+The town is divided into these districts:
+Village District (V)
+Village Commercial District (VC)
+Rural Residential District (RR-5)
+Lake District (L)
+The zoning map omega is part of this bylaw, and its purpose is to show where each of them lies.
+*Section 2.1 Village District (V)
+A. Purpose. The district keeps the compact alpha centre of the town, with the uses that are listed in
+\fTown of Exampleton Zoning Bylaw Page 3
+Section 4.2 of this bylaw. {RULES}
+B. Lots next to the Rural Residential District need a screen of trees.
+*Section 2.2 Village Commercial District
+A. Purpose. Shops beta and offices. {RULES}
+*Section 2.3 Rural Residential 5 District (RR-5)
+A. Purpose. Farms gamma and scattered homes. {RULES}
+\fTown of Exampleton Zoning Bylaw Page 4
+*Section 2.4 Undeveloped Shoreland District
+A. Purpose. Wild omega shores. {RULES}
+*Section 5.1 Signs in the Village District
+Signs omega are permitted if they are not lit from within and no larger than six square feet.
+"""
+
+
+def test_an_english_bylaw():
+    expected = {"V=Village": "alpha", "VCOM=Village Commerical": "beta", "RR5=Rural Residential": "gamma"}
+    absent = ["L=Lake", "RR-10=Rural Residential 10", "DS=Developed Shoreland", "R=Residential", "C=Commercial"]
+    check(BYLAW, expected | dict.fromkeys(absent))
+    check(BYLAW, {"=Village": "alpha", "RR-5": "gamma", "Village Commercial": "beta"})
+
+
+def test_a_passage_has_its_place_and_no_running_header():
+    village = passages(BYLAW, "V=Village")["V=Village"]
+    assert (village.page, village.section, village.matched_by) == (2, "Section 2.1", "symbol and name")
+    assert "listed in Section 4.2 of this bylaw" in village.text
+    assert village.text.endswith("screen of trees.")
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{name} District ({symbol})\nThe purpose is {tag}. {rules}",
+        "{upper} DISTRICT\nPurpose\nLand for {tag}. {rules}",
+        "*{upper}\nLand for {tag}. {rules}",
+        "{n}. {name} District. This land is for {tag}. {rules}",
+        "({n}) {name}: The purpose of this district is {tag}. {rules}",
+        "{n}) {symbol} - {name}. Intended for {tag}. {rules}",
+        "The purpose of the {name} District is {tag}. {rules}",
+        "The {name} District ({symbol}) is intended for {tag}. {rules}",
+        "{name} District ({symbol}) The purpose of this district is {tag}. {rules}",
+        "Sec. 30{n}\n{name}\nDistrict\nFront setback {tag}: 25 feet\n{rules}",
+        "§ 4.{n} {symbol} {name} Zone\n(a) Purpose: {tag}.\n(b) {rules}",
+        "*Table 2.{n}: {name} District “{symbol}”\nDescription: {tag}. {rules}",
+        "*ARTICLE {n} - {upper} DISTRICT REGULATIONS\n*Section {n}01 Purpose\nFor {tag}.\n*Section {n}02 Uses\n{rules}",
+        "2.{n} District {symbol}: {name}\n2.{n}.1 Purpose\nFor {tag}.\n2.{n}.2 Uses\n{rules}",
+        "*{name} - {symbol}\nObjective: {tag}. {rules}",
+    ],
+)
+def test_english_layouts(layout):
+    districts = [("Village", "V", "alpha"), ("Village Center", "VC", "beta"), ("Forest", "F", "gamma")]
+    text = "\n".join(
+        layout.format(n=n, name=name, upper=name.upper(), symbol=symbol, tag=tag, rules=RULES)
+        for n, (name, symbol, tag) in enumerate(districts, 1)
+    )
+    check(text, {"V=Village": "alpha", "VC=Village Center": "beta", "F=Forest": "gamma", "I=Industrial": None})
+    if "District" in layout or "DISTRICT" in layout:
+        check(text, {"V=Village": "alpha"})
+
+
+def test_a_german_bebauungsplan():
+    text = """
+    *Teil B Textliche Festsetzungen
+    *1. Art der baulichen Nutzung (§ 9 Abs. 1 Nr. 1 BauGB)
+    *1.1 Allgemeine Wohngebiete WA 1 bis WA 3 (§ 4 BauNVO)
+    Zulässig sind Wohngebäude alpha sowie die der Versorgung des Gebiets dienenden Läden.
+    Im WA 2 sind Tankstellen nicht zulässig.
+    *1.2 Mischgebiet (MI) gemäß § 6 BauNVO
+    Das Mischgebiet dient dem Wohnen und dem Gewerbe beta, das das Wohnen nicht wesentlich stört.
+    1.3 In den Gewerbegebieten GE 1 und 2 sind Betriebe gamma aller Art und Lagerhäuser zulässig.
+    1.4 Das Sondergebiet mit der Bezeichnung SO dient der Unterbringung einer Klinik delta.
+    *2. Maß der baulichen Nutzung
+    2.1 Im WA 1 darf die Grundfläche omega durch Terrassen um 20 % überschritten werden.
+    2.2 Entlang der Grenze zum GI sind Wände omega bis 3 m Höhe zulässig.
+    """
+    expected = {"WA1": "alpha", "WA 2": "alpha", "MI": "beta", "MI 2": "beta", "GE2": "gamma", "SO": "delta"}
+    check(text, expected | {"WA 4": None, "GI": None, "GEe": None})
+    check(text, {"=Allgemeines Wohngebiet": "alpha", "=Mischgebiet": "beta", "=Reines Wohngebiet": None})
+
+
+def test_a_swiss_zonenreglement():
+    text = """
+    *Art. 4 Zoneneinteilung
+    Wohnzone 2 W2
+    Kernzone K
+    Landwirtschaftszone L
+    *Art. 5 Wohnzonen W2 und W3
+    1 Die Wohnzonen sind für Wohnbauten alpha und nicht störende Betriebe bestimmt.
+    *Art. 6 Kernzone
+    1 Die Kernzone bezweckt die Erhaltung beta des alten Ortskerns und seiner Gärten.
+    *§ 7 Zone für öffentliche Bauten und Anlagen (OeBA)
+    Zulässig sind Bauten gamma, die öffentlichen Aufgaben dienen.
+    *Art. 8 Dachformen
+    In der Kernzone sind nur Satteldächer omega mit Ziegeln in roter oder brauner Farbe zulässig.
+    """
+    expected = {"W2=Wohnzone 2": "alpha", "W3": "alpha", "K=Kernzone": "beta", "L=Landwirtschaftszone": None}
+    check(text, expected | {"=Zone für öffentliche Bauten und Anlagen": "gamma"})
+
+
+def test_a_french_reglement():
+    def chapter(number, zone, tag):
+        return f"""
+        *CHAPITRE {number} - DISPOSITIONS APPLICABLES À LA ZONE {zone}
+        *Caractère de la zone
+        La zone {zone} correspond au tissu {tag} de la commune, où se mêlent logements et commerces.
+        *SECTION 1 - NATURE DE L'OCCUPATION DU SOL
+        *ARTICLE {zone} 1 - OCCUPATIONS ET UTILISATIONS DU SOL INTERDITES
+        Les carrières, sauf en limite de la zone N.
+        *ARTICLE {zone} 2 - HAUTEUR
+        Dans le secteur {zone}a :
+        La hauteur est limitée à neuf mètres, fin.
+        """
+
+    text = f"""
+    *TITRE I - DISPOSITIONS GÉNÉRALES
+    *ARTICLE 3 - DIVISION DU TERRITOIRE EN ZONES
+    - la zone UA, centre ancien omega ;
+    - la zone 1AU, à urbaniser omega.
+    *TITRE II - ZONES URBAINES
+    {chapter("I", "UA", "alpha")}{chapter("II", "UB", "omega")}{chapter("III", "1AU", "beta")}
+    *TITRE III - DISPOSITIONS APPLICABLES AUX ZONES AGRICOLES
+    *ZONE A
+    Il s'agit des terres gamma à protéger en raison de leur valeur agronomique.
+    *ARTICLE A 1 - OCCUPATIONS INTERDITES
+    Toute construction qui n'est pas nécessaire à une exploitation, fin.
+    *TITRE IV - ANNEXES
+    Lexique omega.
+    """
+    expected = {"UA": "alpha", "UAa": "alpha", "1AU": "beta", "1AUa": "beta", "A": "gamma"}
+    check(text, expected | {"2AU": None, "N": None, "UC": None, "UAz": None})
+    check(text, {"Ua=Zone urbaine dense": "alpha"})
+    assert all(passage.text.endswith("fin.") for passage in passages(text, *expected).values())
+
+
+@pytest.mark.parametrize(
+    ("district", "title", "tag"),
+    [
+        ("LS=Lake Shore", "Lakeshore District", "alpha"),
+        ("X=Rural 5", "Rural Five Acre District", "alpha"),
+        ("X=Rural 5", "Rural Two Acre District", None),
+        ("X=Flood Hazard", "Flood Hazard Overlay District", "alpha"),
+        ("FC=Forest", "Forest Conservation District", "alpha"),
+        ("F=Forest", "Forest Conservation District", None),
+        ("X=Conservation", "Construction Standards", None),
+        ("X=Agricultural", "Agricultural Uses", None),
+        ("X=Hamlet", "Village and Hamlet Districts", "alpha"),
+        ("X=Ski Village 2", "Ski Village II District", "alpha"),
+        ("X=Village", "Village District Uses and Dimensions", "alpha"),
+        ("X=Village", "Parking in the Village District", None),
+    ],
+)
+def test_names_that_differ_between_map_and_document(district, title, tag):
+    check(f"*Section 2.1 {title}\nThe purpose is alpha. {RULES}", {district: tag})
+
+
+def test_the_legend_links_a_symbol_to_a_heading_that_has_only_the_name():
+    text = f"""
+    *Section 1 Districts
+    a) HM Hamlet District
+    b) FR Forest Reserve District
+    *Section 2 Hamlet District
+    Homes alpha. {RULES}
+    *Section 3 Forest Reserve District
+    Woods beta. {RULES}
+    """
+    check(text, {"HM": "alpha", "FR": "beta"})
+
+
+def test_a_table_of_uses_belongs_to_none_of_its_columns():
+    text = "Use\nVR\nRA\nFC\nSingle dwelling omega\nPermitted\nPermitted\nConditional\nRetail store\nPermitted"
+    check(text, {"VR": None, "RA": None, "FC": None})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "§ 5. Wyznacza się teren zabudowy alpha, oznaczony symbolem 1MN, dla którego ustala się:\n1) wysokość 9 m.\n"
+        "§ 6. Wyznacza się teren usług beta (2U).\n2. Dojazd z terenu 1MN.\n§ 7. Koniec omega.",
+        "§ 5. Ustala się przeznaczenie terenów:\n1) 1MN – teren zabudowy alpha;\n2) 2U – teren usług beta;\n"
+        "3) 3ZL – las omega.",
+        "§ 5\n*1MN (pow. 0,52 ha) – teren zabudowy alpha\n1. Wysokość do 9 m.\n*2U (pow. 1,2 ha) – teren usług beta\n"
+        "1. Wysokość do 12 m.\n§ 6\nKoniec omega.",
+        "§ 5. 1. Teren 1MN przeznacza się pod zabudowę alpha.\n2. Teren 2U przeznacza się pod usługi beta.\n"
+        "3. Teren 3ZL przeznacza się pod las omega.",
+        "§ 5. Tereny oznaczone symbolem:\n1MN\nprzeznacza się pod zabudowę alpha.\n§ 6. Tereny oznaczone symbolem:\n"
+        "2U\nprzeznacza się pod usługi beta.",
+        "§ 5. Ustalenia dla terenu 1MN:\n1) przeznaczenie: zabudowa alpha;\n§ 6. Ustalenia dla terenu 2U:\n"
+        "1) przeznaczenie: usługi beta.",
+        "Lp.\nSymbol\nUstalenia\n1.\n1MN\nZabudowa alpha do 9 m.\n2.\n2U\nUsługi beta do 12 m.\n3.\n3ZL\nLas omega.",
+        "Symbol terenu: 1MN\nPrzeznaczenie: zabudowa alpha.\nSymbol terenu: 2U\nPrzeznaczenie: usługi beta.\n"
+        "Symbol terenu: 3ZL\nPrzeznaczenie: las omega.",
+        "*Tereny zabudowy mieszkaniowej jednorodzinnej wolnostojącej – 1MN\nPrzeznaczenie: domy alpha.\n"
+        "*Tereny usług publicznych oraz handlu i rzemiosła – 2U\nPrzeznaczenie: usługi beta.",
+        "1MN Teren zabudowy alpha, na którym dopuszcza się budynki o wysokości do 9 m z dachami stromymi.\n"
+        "2U Teren usług beta, na którym dopuszcza się budynki o wysokości do 12 m z dachami płaskimi.\n"
+        "3ZL Teren lasu omega, na którym nie dopuszcza się budynków ani ogrodzeń żadnego rodzaju.",
+        "§ 5. Dla terenu zabudowy mieszkaniowej oznaczonego na rysunku planu\nsymbolem 1MN:\n"
+        "1) ustala się zabudowę alpha do 9 m.\n§ 6. Dla terenu usług oznaczonego na rysunku planu symbolem\n2U:\n"
+        "1) ustala się usługi beta do 12 m.",
+        "§ 5. 1. Ustala się teren zabudowy alpha – 1MN.\n2. Wysokość budynków wynosi do 9 m, a dachy są strome.\n"
+        "§ 6. 1. Ustala się teren usług beta – 2U.\n2. Wysokość budynków wynosi do 12 m, a dachy są płaskie.",
+    ],
+)
+def test_polish_layouts(text):
+    check(text, {"1MN": "alpha", "2U": "beta", "2MN": None})

@@ -1,0 +1,172 @@
+import zipfile
+
+import docx
+import openpyxl
+import pypdfium2
+import pytest
+from matplotlib import rc_context
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+
+from zoneclf.errors import InputError
+from zoneclf.provisions import files
+from zoneclf.provisions.passages import find_passages
+from zoneclf.provisions.records import District
+from zoneclf.provisions.sources import read_source
+
+SECTIONS = [
+    ("§ 5. Teren 1MN", "Przeznaczenie: zabudowa jednorodzinna, wolnostojąca i bliźniacza."),
+    ("§ 6. Teren 11MN", "Przeznaczenie: zabudowa szeregowa, usługi i zieleń urządzona."),
+]
+TEXT = "\n".join(line for section in SECTIONS for line in section)
+ROWS = [("1MN", "zabudowa, usługi; zieleń"), ("2ZŁ", 'łąki i "pastwiska" śródleśne')]
+
+
+def rows(path, encoding=None):
+    return [(row.symbol or row.zone_id, row.text) for row in read_source(str(path), "provisions", encoding).rows]
+
+
+def passages(path):
+    lines = read_source(str(path), "provisions", None).lines
+    return list(find_passages(path.name, lines, [District("1MN"), District("11MN")]).values())
+
+
+def write_pdf(path, pages):
+    with rc_context({"pdf.fonttype": 42}), PdfPages(path) as pdf:
+        for number, (heading, text) in enumerate(pages, 1):
+            figure = Figure(figsize=(8, 11))
+            figure.text(0.1, 0.95, f"Dziennik Urzędowy Województwa, pozycja 123, strona {number}")
+            figure.text(0.1, 0.9, heading, weight="bold")
+            figure.text(0.1, 0.85, text)
+            pdf.savefig(figure)
+    return path
+
+
+def write_docx(path):
+    document = docx.Document()
+    document.add_heading(SECTIONS[0][0], 2)
+    document.add_paragraph(SECTIONS[0][1])
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, SECTIONS[1], strict=True):
+        cell.text = text
+    document.add_heading("Przepisy końcowe", 1)
+    document.save(path)
+    return path
+
+
+def test_every_format_gives_the_same_passages(tmp_path, write):
+    cells = "".join(f"<tr><td><b>{heading}</b><td><p>{text}<script>x()</script>" for heading, text in SECTIONS)
+    page = f'<meta charset="windows-1250"><title>1MN</title><table>{cells}</table>'
+    pdf = write_pdf(tmp_path / "a.pdf", SECTIONS)
+    texts = [write("a.txt", TEXT), write("b.txt", TEXT.replace("\n", "\r\n"), "utf-16"), write("c.txt", TEXT, "cp1250")]
+    for path in [pdf, write_docx(tmp_path / "a.docx"), write("a.htm", page, "cp1250"), *texts]:
+        assert [passage.text for passage in passages(path)] == [" ".join(section) for section in SECTIONS], path
+    assert [(passage.page, passage.section) for passage in passages(pdf)] == [(1, "§ 5"), (2, "§ 6")]
+
+
+def test_a_scan_is_refused_and_ocr_is_named(tmp_path):
+    scan = pypdfium2.PdfDocument.new()
+    scan.new_page(600, 800)
+    scan.save(tmp_path / "scan.pdf")
+    with pytest.raises(InputError, match=r"scan.pdf is a scan with no text. Run OCR"):
+        passages(tmp_path / "scan.pdf")
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.xlsx", "a.odt", "a.csv"])
+def test_a_damaged_or_foreign_file_is_named(write, name):
+    with pytest.raises(InputError, match=name):
+        read_source(str(write(name, "no such thing")), "provisions", None)
+
+
+def test_html_reads_no_other_file(write):
+    secret = write("secret.txt", "hidden words")
+    page = f'<!DOCTYPE x [<!ENTITY e SYSTEM "{secret.as_uri()}">]><p>1MN &e;<iframe src="secret.txt"></iframe>'
+    lines = read_source(str(write("a.html", page)), "provisions", None).lines
+    assert "1MN" in str(lines)
+    assert "hidden" not in str(lines)
+
+
+@pytest.mark.parametrize(
+    ("limit", "name", "unit"),
+    [
+        ("MAX_FILE_BYTES", "a.txt", "bytes"),
+        ("MAX_UNPACKED_BYTES", "a.docx", "bytes once unpacked"),
+        ("MAX_PAGES", "a.pdf", "pages"),
+        ("MAX_DOCUMENT_CHARACTERS", "a.txt", "characters"),
+        ("MAX_TEXT_CHARACTERS", "a.csv", "characters for one zone"),
+    ],
+)
+def test_limits(tmp_path, write, monkeypatch, limit, name, unit):
+    path = write(name, "symbol,text\n1MN,houses")
+    if name == "a.pdf":
+        write_pdf(path, SECTIONS)
+    if name == "a.docx":
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("word/document.xml", "  ")
+    monkeypatch.setattr(files, limit, 1)
+    with pytest.raises(InputError, match=f"past the limit of 1 {unit}"):
+        read_source(str(path), "provisions", None)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1250"])
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+def test_a_table_as_people_save_it(write, encoding, delimiter):
+    lines = ["Ustalenia planu, 2024", "", " SYMBOL ~Lp.~Text ", ' 1MN ~1~"zabudowa, usługi;\nzieleń"', "~~"]
+    lines += ['2ZŁ~2~"łąki i ""pastwiska"" śródleśne"', "Razem~2", ""]
+    assert rows(write("t.csv", "\r\n".join(lines).replace("~", delimiter), encoding)) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Zone à urbaniser, réservée aux activités liées à la forêt et aux rivières", "cp1252"),
+        ("Zone naturelle protégée près du château", "cp1252"),
+        ("Zone à urbaniser", "cp1252"),
+        ("Grünfläche für öffentliche Straßen", "cp1252"),
+        ("usługi", "cp1250"),
+        ("łąki", "cp1250"),
+        ("zieleń urządzona", "cp1250"),
+        ("Tereny zabudowy mieszkaniowej jednorodzinnej z usługami, łąki i lasy śródpolne", "cp1250"),
+        ("Tereny zabudowy mieszkaniowej jednorodzinnej z usługami, łąki i lasy śródpolne", "iso8859_2"),
+        ("Farmer’s land – “open”", "cp1252"),
+    ],
+)
+def test_a_short_table_keeps_its_accents(write, text, encoding):
+    assert rows(write("t.csv", f"symbol;text\nA;{text}\n", encoding)) == [("A", text)]
+
+
+def test_a_given_encoding_holds_unless_the_file_is_utf8(write):
+    for encoding in ("cp852", "utf-8"):
+        assert rows(write("t.csv", "symbol,text\nA,łąki\n", encoding), "cp852") == [("A", "łąki")]
+
+
+def test_a_workbook_with_notes_title_rows_and_numbers(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Read me first"])
+    sheet = workbook.create_sheet("Zones")
+    for row in [["Plan 7"], [], [None, "Zone_ID", "Provisions"], [None, 12.0, "a"], [], [None, "007", "b"]]:
+        sheet.append(row)
+    workbook.save(tmp_path / "t.xlsx")
+    read = read_source(str(tmp_path / "t.xlsx"), "provisions", None).rows
+    assert [(row.place, row.zone_id, row.text) for row in read] == [
+        ("sheet Zones, row 4", "12", "a"),
+        ("sheet Zones, row 6", "007", "b"),
+    ]
+
+
+def test_a_cell_may_list_several_symbols(write):
+    assert rows(write("t.csv", "symbols,text\n1MN; 2MN,houses\n")) == [("1MN", "houses"), ("2MN", "houses")]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("symbol,colour\nA,red\n", "no header"),
+        ("symbol,text,text\nA,a,b\n", "columns 'text' and 'text'"),
+        ("symbol,text\nA,houses, shops\n", "row 2 has more cells than the header"),
+        ('symbol,text\nA,"houses\nB,shops\n', "quotation mark"),
+        ("symbol,text\nA,houses\n,shops\n", "row 3 has no symbol"),
+    ],
+)
+def test_an_ambiguous_table_is_refused_with_the_cause(write, text, cause):
+    with pytest.raises(InputError, match=cause):
+        rows(write("t.csv", text))

@@ -1,0 +1,147 @@
+"""Gives each opening its extent, and a score for how much it reads like a district's provisions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from zoneclf.provisions import titles
+from zoneclf.provisions.language import fold, pattern
+from zoneclf.provisions.layout import Paragraph
+from zoneclf.provisions.openings import Form, Opening
+from zoneclf.provisions.records import District
+from zoneclf.provisions.symbols import shape, unprefixed
+
+_FORM_SCORES = {Form.HEADING: 0.45, Form.SUBJECT: 0.33, Form.SENTENCE: 0.28}
+_FIRST_WORDS = 60
+_MAX_PARAGRAPHS = 3000
+
+
+@dataclass
+class Candidate:
+    """The paragraphs from an opening up to `end`, and their score from 0 to 1."""
+
+    opening: Opening
+    end: int
+    score: float
+
+
+def find_candidates(body: Sequence[Paragraph], openings: Sequence[Opening]) -> list[Candidate]:
+    """Give the openings of the map's districts that have provisions after them."""
+    by_start = {opening.start: opening for opening in openings}
+    candidates = []
+    for before, opening in zip([None, *openings], openings, strict=False):
+        if opening.fits:
+            end = opening.last + 1 if before and _is_legend(body, before, opening) else _end(body, opening, by_start)
+            if score := _score(body, opening, end):
+                candidates.append(Candidate(opening, end, score))
+    _favour_house_style(body, candidates)
+    return candidates
+
+
+def _style(body: Sequence[Paragraph], opening: Opening) -> Hashable:
+    last = body[opening.last]
+    return opening.form, last.prominent, *((marker.style, len(marker.number)) for marker in last.markers[:1])
+
+
+def _favour_house_style(body: Sequence[Paragraph], candidates: Sequence[Candidate]) -> None:
+    """A plan sets all its districts in one way. A name in passing that is set in another is likely something else."""
+    users: dict[Hashable, set[District]] = defaultdict(set)
+    for candidate in candidates:
+        if candidate.score > 0.6:
+            users[_style(body, candidate.opening)].update(candidate.opening.fits)
+    most = max(map(len, users.values()), default=1)
+    for candidate in candidates:
+        opening = candidate.opening
+        peers = len(users[_style(body, opening)])
+        is_stray = most >= 3 and peers <= 1 and not opening.listings and opening.form is not Form.HEADING
+        candidate.score += -0.15 if is_stray else 0.08 * peers / most
+
+
+def _is_legend(body: Sequence[Paragraph], before: Opening, opening: Opening) -> bool:
+    """Tell whether an opening is a line of a list of districts, so that what follows the list is not its own."""
+    is_next = before.last + 1 == opening.start and not before.fits.keys() & opening.fits.keys()
+    is_alike = _style(body, before) == _style(body, opening)
+    is_short = body[before.last].is_heading and body[opening.last].is_heading
+    return (
+        is_next
+        and is_alike
+        and is_short
+        and not opening.stack
+        and (bool(before.fits) or not body[opening.last].stands_out)
+    )
+
+
+def _end(body: Sequence[Paragraph], opening: Opening, openings: dict[int, Opening]) -> int:
+    first = body[opening.start]
+    stands_above_number = not first.markers and first.is_heading and not opening.stack
+    anchor = opening.last + 1 if stands_above_number else opening.start
+    level = (first.level or 0) if opening.form is Form.HEADING and not opening.stack else first.level or 9
+    limit = min(len(body), opening.last + _MAX_PARAGRAPHS)
+    for position in range(opening.last + 1, limit):
+        paragraph, other = body[position], openings.get(position)
+        if other and _goes_on(opening, other):
+            continue
+        is_same = other is not None and bool(other.fits.keys() & opening.fits.keys())
+        if opening.listings and not is_same and titles.repeats(body[opening.last], opening.listings[0], paragraph):
+            return position
+        moves_on = position > anchor and paragraph.closes is not None and paragraph.closes <= anchor
+        if moves_on and (paragraph.opens_section or not first.opens_section or _is_next_part(paragraph, first)):
+            return position
+        if (paragraph.level and paragraph.level <= level) or (other and _outranks(body, other, opening)):
+            return position
+    return limit
+
+
+def _is_next_part(paragraph: Paragraph, first: Paragraph) -> bool:
+    """Tell whether a `2.` follows a `1.4`."""
+    number = first.markers[0].number if first.markers else ()
+    return len(number) > 1 and paragraph.markers[0].number == (number[0] + 1,) and paragraph.is_heading
+
+
+def _goes_on(opening: Opening, other: Opening) -> bool:
+    """Tell whether a later opening only takes up the same districts again, as a table does on its next page."""
+    is_same = other.fits.keys() == opening.fits.keys() and other.prefixes <= opening.prefixes
+    return is_same and other.form <= opening.form and not (other.stack and opening.stack)
+
+
+def _outranks(body: Sequence[Paragraph], other: Opening, opening: Opening) -> bool:
+    """Tell whether a later opening ranks at least with this one, and so ends it."""
+    first, later = body[opening.start], body[other.start]
+    if other.stack and (opening.stack or not other.listings):
+        return bool(opening.stack)
+    if other.fits.keys() & opening.fits.keys():
+        return other.form > opening.form
+    if not other.listings and not other.fits:
+        is_heading = other.form is Form.HEADING and later.stands_out
+        return not first.opens_section and (is_heading or _style(body, other) == _style(body, opening))
+    if first.opens_section and not later.opens_section and opening.form is Form.HEADING and not opening.stack:
+        return False
+    return other.form >= opening.form or (later.opens_section and not first.opens_section)
+
+
+def _score(body: Sequence[Paragraph], opening: Opening, end: int) -> float:
+    own = body[opening.last]
+    said = own.words[max((listing.end for listing in opening.listings), default=0) :]
+    defines = bool(opening.listings and (found := re.match(r" ?[-–—:] ?(\w)", said)) and found[1].islower())
+    defines |= bool(
+        said.strip(" ,;:") and opening.listings and opening.listings[0].start == 0 and own.words[0].isdigit()
+    )
+    words = said.split() if defines or not own.is_heading else []
+    words += " ".join(paragraph.text for paragraph in body[opening.last + 1 : end][:_FIRST_WORDS]).split()
+    words = words[:_FIRST_WORDS]
+    if len(words) < (2 if defines or opening.stack else 8) and not (words and own.stands_out):
+        return 0.0
+    start = fold(" ".join([own.words[:300], *words]))
+    is_legend = defines and end == opening.last + 1
+    score = _FORM_SCORES[Form.SUBJECT if is_legend else opening.form] + 0.15 * len(words) / _FIRST_WORDS
+    score += 0.25 if pattern("purpose").search(start) else 0.1 if defines or pattern("rule").search(start) else 0
+    score += 0.07 * body[opening.start].opens_section
+    return score - 0.3 * (not pattern("purpose").search(start) and _heads_columns(opening, words))
+
+
+def _heads_columns(opening: Opening, words: Sequence[str]) -> bool:
+    """Tell whether symbols head the columns of a table of uses or figures, which belongs to none of them."""
+    kinds = {shape(unprefixed(symbol)) for listing in opening.listings for symbol in listing.symbols}
+    is_row = bool(opening.stack) and sum(not kind.startswith("#") for kind in kinds) > 2
+    return is_row or sum(len(word) > 3 for word in words) < 0.3 * len(words)
