@@ -9,7 +9,7 @@ from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
 
 SMALLEST_PROBABILITY = 1e-7
 TEMPERATURES = np.geomspace(0.25, 8, 61)
-MARGIN_ERRORS = 1.0
+MOST_RISK = 4  # times the risk that the level allows
 KNOWN_TEXTS = 2048
 BLOCK_TEXTS = 4096
 NEVER = 2.0  # a threshold that no confidence reaches
@@ -36,18 +36,19 @@ def fit_temperature(probabilities: Floats, labels: Indices, weights: Floats) -> 
 
 
 def review_threshold(confidence: Floats, right: NDArray[np.bool_], groups: Indices, level: float) -> float:
-    """Find the lowest confidence above which zones are right at least `level` of the time, with a margin.
+    """Find the lowest confidence above which zones are right at least `level` of the time, by one standard error.
 
-    The margin is a standard error. Zones of one group (a text in a region) are right or wrong together, so they count
-    as one draw.
+    Zones of one group (a text in a region) are right or wrong together, so a group is one draw, and it weighs as the
+    square root of its size. However well the rest do, no zone passes whose own risk is far above the level's.
     """
-    for threshold in np.unique(np.quantile(confidence, np.linspace(0, 1, 201), method="lower")):
-        passed = confidence >= threshold
-        zones, hits = np.bincount(groups[passed]), np.bincount(groups[passed], right[passed])
-        share = hits.sum() / zones.sum()
-        error = np.sqrt(((hits - share * zones) ** 2).sum()) / zones.sum()
-        if share - MARGIN_ERRORS * error >= level and confidence[passed].mean() >= level:
-            return max(float(threshold), min(level, 0.5))
+    weights = np.bincount(groups)[groups] ** -0.5
+    for risk in np.linspace(min(0.5, MOST_RISK * (1 - level)), 0, 100, endpoint=False):
+        passed = confidence >= 1 - risk
+        zones, hits = (np.bincount(groups[passed], each[passed]) for each in (weights, weights * right))
+        share = (hits.sum() + 0.5) / (zones.sum() + 1)
+        error = np.sqrt(((hits - share * zones) ** 2).sum() + 0.25) / (zones.sum() + 1)
+        if share - error >= level:
+            return float(1 - risk)
     return NEVER
 
 

@@ -120,7 +120,7 @@ class Language:
         return dict(uses)
 
     def _codes(self, symbol: str) -> Iterator[tuple[int, bool, str]]:
-        """Find the known codes that runs of letters begin with, each with its length and whether it is the whole run."""
+        """Find the known codes that runs of letters begin with, each with its length and whether it fills the run."""
         for run in letter_runs(symbol):
             for length in range(max(1, len(run) - 2), len(run) + 1):
                 if run[:length] in self._symbols:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from zoneclf.graph.arrays import NO_LABEL, NO_TEXT, Floats, Indices, ZoneGraph
 from zoneclf.models.auto.wording import codes_of, distinct
 
 SHAPE_LIMIT = 3.0  # standard deviations
+MOST_PEERS = 128  # through one neighbour; a road has thousands
+PEER_DOUBT = 0.01  # peers that weigh less than this say little
 COPY_WEIGHT = 4.0  # of each labelled zone with the same text and symbol, where the model's own opinion weighs 1
 KIN_WEIGHTS = (0.0, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0)
 
@@ -19,11 +22,16 @@ def shape_scale(graph: ZoneGraph) -> Floats:
     return np.array([measures.mean(axis=0).filled(0), measures.std(axis=0).filled(0) + 0.05], dtype=np.float32)
 
 
-def shape_features(graph: ZoneGraph, scale: Floats) -> Floats:
-    """Give standard scores of the measures, then their products. A point or line gets 0 for a measure it lacks."""
-    scores = (((_shape_measures(graph) - scale[0]) / scale[1]).clip(-SHAPE_LIMIT, SHAPE_LIMIT) * _has_measure(graph)).T
-    first, second = np.triu_indices(len(scores))
-    return np.vstack([scores, scores[first] * scores[second] / 2]).T
+def shape_scores(graph: ZoneGraph, scale: Floats) -> Floats:
+    """Give standard scores of the measures. A point or line gets 0 for a measure that it lacks."""
+    scores: Floats = ((_shape_measures(graph) - scale[0]) / scale[1]).clip(-SHAPE_LIMIT, SHAPE_LIMIT)
+    return scores * _has_measure(graph)
+
+
+def shape_features(scores: Floats) -> Floats:
+    """Give the scores and their products, so that a class can favour a middle size."""
+    first, second = np.triu_indices(scores.shape[1])
+    return np.hstack([scores, scores[:, first] * scores[:, second] / 2])
 
 
 def neighbour_features(graph: ZoneGraph, opinions: Floats) -> Floats:
@@ -33,6 +41,27 @@ def neighbour_features(graph: ZoneGraph, opinions: Floats) -> Floats:
     by_boundary, by_count = weights @ opinions, adjacent @ opinions
     by_boundary /= by_boundary.sum(axis=1, keepdims=True).clip(0.25)
     return np.hstack([2 * by_boundary, np.log1p(2 * (weights.T @ opinions)), np.log1p(by_count)])
+
+
+def peer_opinions(graph: ZoneGraph, rows: Indices, classes: Floats, shapes: Floats) -> Floats:
+    """Give the log share of each class among a zone's peers, weighed two ways: (2, classes, rows).
+
+    Peers border the same neighbours and have a like shape, as the blocks along one street do. They say more than
+    neighbours, because a plan merges adjacent land of one kind.
+    """
+    weights = graph.weights
+    owners = np.repeat(np.arange(len(graph)), np.diff(weights.indptr))
+    longest = np.lexsort((-weights.data, owners))[np.arange(weights.nnz) - weights.indptr[owners] < MOST_PEERS]
+    ends = (owners[longest], weights.indices[longest])
+    even = csr_array((1 / np.bincount(ends[0])[ends[0]].astype(np.float32), ends), shape=weights.shape)
+    opinions = []
+    for onward in (even, even.sqrt().multiply(weights.T)):
+        peers = (weights[rows] @ onward).tocoo()
+        zones = rows[peers.row]
+        peers.data *= np.exp(-((shapes[zones] - shapes[peers.col]) ** 2).sum(axis=1) / 2) * (zones != peers.col)
+        votes = (peers @ classes).reshape(len(rows), classes.shape[1])
+        opinions.append(np.log1p(30 * votes / (votes.sum(axis=1, keepdims=True) + PEER_DOUBT)).T)
+    return np.stack(opinions)
 
 
 def kin_shares(graph: ZoneGraph) -> Floats:
@@ -94,5 +123,5 @@ def _shape_measures(graph: ZoneGraph) -> Floats:
     return np.column_stack([np.log1p(area_m2), np.log1p(perimeter_m), compactness, elongation])
 
 
-def _has_measure(graph: ZoneGraph) -> np.ndarray:
+def _has_measure(graph: ZoneGraph) -> NDArray[np.bool_]:
     return (graph.shapes > 0) | (graph.shapes[:, :1] > 0)

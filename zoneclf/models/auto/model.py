@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,18 +13,19 @@ from zoneclf.models.auto.examples import FOLDS, assign_folds, choose_examples
 from zoneclf.models.auto.prior import Prior
 from zoneclf.models.auto.ridge import Ridge
 from zoneclf.models.auto.stack import Inputs, Stack
-from zoneclf.models.auto.wording import Wording, code_terms, codes_of, text_terms
+from zoneclf.models.auto.wording import Wording, code_terms, codes_of, distinct, text_terms
 from zoneclf.models.base import FitReport, HeldOut, Model, State
 from zoneclf.models.confidence import f1_macro
 from zoneclf.models.settings import CheckedSettings, setting
 from zoneclf.models.validation import thin_copies
 from zoneclf.schemes import Scheme
 
-Part = TypeVar("Part", Ridge, Stack)
-
 VALIDATION_ZONES = 8000
 STACK_ZONES = 2500
 STACK_FOLDS = 3
+HIDDEN_SHARE = 0.2  # of the zones around one without text, taken in training to have none either
+WORDING_TRUST = (2.0, 2.0, 1.0)
+PEER_TRUST = (0.3, 0.3)
 CENTRE_ZONES = 2000
 BALANCE = 0.5  # in the stack's loss, a class weighs as this power of its size
 CONTEXT_GAIN = 0.002  # of held-out macro-F1, for which the context is kept
@@ -61,8 +62,8 @@ class Auto(Model):
 
     @property
     def hops(self) -> int:
-        """It reads the zone's neighbours."""
-        return 1
+        """It reads a zone's neighbours and, if the zone has no text, theirs."""
+        return 2 if self.settings.neighbours else 0
 
     def fit(self, graph: ZoneGraph, scheme: Scheme) -> FitReport:
         """Learn from the labelled zones, if there are any."""
@@ -70,15 +71,18 @@ class Auto(Model):
         self._prior = Prior.fit(graph if self.settings.knowledge else replace(graph, embed=None), scheme)
         fold_of_zone, by_region = assign_folds(graph, self.seed)
         examples, weights = choose_examples(graph, fold_of_zone, self.settings.examples)
-        checked = graph.labelled[:VALIDATION_ZONES]  # zones are in the order of their hashes, so this is a sample
-        texts = sorted(set(graph.text_rows[:CENTRE_ZONES]) - {NO_TEXT}) or [NO_TEXT]
-        self._centre = graph.vectors[texts].mean(axis=0) * np.float32(1 - 1 / len(texts))
+        texts = graph.text_rows[:CENTRE_ZONES]
+        vectors = graph.vectors[distinct(texts[texts != NO_TEXT].tolist())[0]]
+        self._centre = vectors.sum(axis=0) / np.float32(len(vectors) + 1)
         self._shape_scale = context.shape_scale(graph)
+        self._stack = Stack.trusting(WORDING_TRUST, len(graph.classes))
+        self._blank_stack = Stack.trusting(WORDING_TRUST + PEER_TRUST, len(graph.classes))
+        self._kin_weight = 0.0
 
-        kept = np.union1d(examples, graph.surroundings(checked, self.hops))
+        checked = graph.labelled[:VALIDATION_ZONES]  # zones are in the order of their hashes, so this is a sample
+        kept = np.unique(np.r_[examples, _needed(graph, checked), graph.surroundings(checked[:STACK_ZONES], 2)])
         sample, folds = graph.subset(kept), fold_of_zone[kept]
-        wording = self._wording(sample)
-        rows = np.searchsorted(kept, examples)
+        wording, rows = self._wording(sample), np.searchsorted(kept, examples)
         truth = np.eye(len(graph.classes), dtype=np.float32)[sample.labels[rows]]
         targets = np.hstack([truth, wording.prior[rows]]) - np.float32(1 / len(graph.classes))
         self._ridge = Ridge.fit(wording, rows, targets, self.settings.penalty / weights, folds[rows], FOLDS)
@@ -88,15 +92,16 @@ class Auto(Model):
 
     def predict(self, graph: ZoneGraph, rows: Indices) -> Floats:
         """Give each of the zones in `rows` a probability for each class."""
-        graph = self._visible(graph)
-        if not self.settings.plan_labels:
-            graph = graph.hide_labels(graph.labelled)
-        kept = graph.surroundings(rows, self.hops)
+        graph = self._visible(graph if self.settings.plan_labels else graph.hide_labels(graph.labelled))
+        kept = _needed(graph, rows)
         near, places = graph.subset(kept), np.searchsorted(kept, rows)
         opinions = self._opinions(self._wording(near), np.zeros(len(near), dtype=np.int64))
-        inputs = _inputs(opinions, self._context(near, opinions)).take(places)
-        blank = (near.text_rows[places] == NO_TEXT)[:, None]
-        probabilities = np.where(blank, self._blank_stack.probabilities(inputs), self._stack.probabilities(inputs))
+        classes = _likely_classes(near, opinions)
+        classes[near.labelled] = np.eye(len(near.classes))[near.labels[near.labelled]]
+        probabilities = self._stack.probabilities(self._inputs(near, places, opinions, classes))
+        if len(blank := np.flatnonzero(near.text_rows[places] == NO_TEXT)):
+            inputs = self._blank_inputs(near, places[blank], opinions, classes)
+            probabilities[blank] = self._blank_stack.probabilities(inputs)
         if not len(graph.labelled):
             return probabilities
         votes = self._kin_weight * context.kin_shares(graph) + context.COPY_WEIGHT * context.copy_votes(graph)
@@ -117,34 +122,42 @@ class Auto(Model):
         self._ridge = Ridge(**_part(state, "ridge"))
         self._stack, self._blank_stack = Stack(**_part(state, "stack")), Stack(**_part(state, "blank_stack"))
 
-    def _fit_stacks(self, graph: ZoneGraph, wording: Wording, folds: Indices, checked: Indices) -> Floats:
-        """Fit the stacks on opinions from fits that left out each zone's fold. Give the checked zones' probabilities."""
-        classes = len(graph.classes)
-        self._stack = self._blank_stack = Stack.default(classes)
-        self._kin_weight = 0.0
+    def _fit_stacks(self, graph: ZoneGraph, wording: Wording, folds: Indices, rows: Indices) -> Floats:
+        """Fit the stacks on opinions from fits that left out each zone's fold. Give held-out probabilities of `rows`."""
         opinions = self._opinions(wording, folds)
-        surroundings = self._context(graph.hide_labels(graph.labelled), opinions)
-        inputs = _inputs(opinions, surroundings)
-        probabilities = np.zeros((len(graph), classes), dtype=np.float32)
-        blank = graph.text_rows[checked] == NO_TEXT
-        if len(worded := checked[~blank]):
-            rows, weights = _balanced(graph, worded)
-            widths = (1 + classes, len(inputs.features))
-            plain, rich = (_cross_fit(graph, inputs, folds, rows, weights, width, worded) for width in widths)
-            scores = [f1_macro(graph.labels[worded], each.argmax(axis=1)) for each in (plain, rich)]
-            width, probabilities[worded] = (
-                (widths[1], rich) if scores[1] > scores[0] + CONTEXT_GAIN else (widths[0], plain)
-            )
-            self._stack = Stack.fit(inputs.take(rows), graph.labels[rows], weights, width)
-            self._kin_weight = context.fit_kin_weight(
-                probabilities[rows], context.kin_shares(graph)[rows], graph.labels[rows], weights
-            )
-        if len(rows := checked[:STACK_ZONES]):
-            hidden = _inputs(self._opinions(self._wording(_hide_texts(graph)), folds), surroundings)
-            weights, width = np.ones(len(rows), dtype=np.float32), len(hidden.features)
-            self._blank_stack = Stack.fit(hidden.take(rows), graph.labels[rows], weights, width)
-            probabilities[checked[blank]] = _cross_fit(graph, hidden, folds, rows, weights, width, checked[blank])
-        return probabilities[checked]
+        classes = _likely_classes(graph, opinions)
+        probabilities = np.zeros((len(rows), len(graph.classes)), dtype=np.float32)
+        blank = graph.text_rows[rows] == NO_TEXT
+        if len(worded := rows[~blank]):
+            inputs = self._inputs(graph, worded, opinions, classes)
+            probabilities[~blank] = self._fit_stack(graph.subset(worded), inputs, folds[worded] % STACK_FOLDS)
+        if len(rows):
+            hidden = self._opinions(self._wording(_hide_texts(graph)), folds)
+            classes[(graph.keys >> 1) % 100 < 100 * HIDDEN_SHARE] = 0
+            used = blank | (np.arange(len(rows)) < STACK_ZONES)
+            inputs, labels = self._blank_inputs(graph, rows[used], hidden, classes), graph.labels[rows[used]]
+            first = np.arange(min(len(rows), STACK_ZONES))
+            weights, width = np.ones(len(first), dtype=np.float32), len(inputs.features)
+            if blank.any():
+                stack_folds = folds[rows[used]] % STACK_FOLDS
+                crossed = self._blank_stack.cross_fit(inputs, labels, stack_folds, first, weights, width)
+                probabilities[blank] = crossed[blank[used]]
+            self._blank_stack = self._blank_stack.refit(inputs.take(first), labels[first], weights, width)
+        return probabilities
+
+    def _fit_stack(self, graph: ZoneGraph, inputs: Inputs, folds: Indices) -> Floats:
+        """Fit the stack for zones with text. It reads shape and neighbours only if that pays on held-out folds."""
+        rows, weights = _balanced(graph)
+        plain, rich = 1 + len(graph.classes), len(inputs.features)
+        trials = {
+            width: self._stack.cross_fit(inputs, graph.labels, folds, rows, weights, width) for width in (plain, rich)
+        }
+        scores = {width: f1_macro(graph.labels, trial.argmax(axis=1)) for width, trial in trials.items()}
+        width = rich if scores[rich] > scores[plain] + CONTEXT_GAIN else plain
+        self._stack = self._stack.refit(inputs.take(rows), graph.labels[rows], weights, width)
+        shares = context.kin_shares(graph)
+        self._kin_weight = context.fit_kin_weight(trials[width][rows], shares[rows], graph.labels[rows], weights)
+        return trials[width]
 
     def _visible(self, graph: ZoneGraph) -> ZoneGraph:
         return graph if self.settings.symbols else replace(graph, symbols=np.full(len(graph), "", dtype=object))
@@ -169,36 +182,38 @@ class Auto(Model):
         left = wording.prior.T - explained
         return np.stack([taught, left, np.log((taught + left).clip(0) + 0.1 / len(left))])
 
-    def _context(self, graph: ZoneGraph, opinions: Floats) -> Floats:
-        """Give the features of shape and neighbours. A neighbour's class is its label, else what its wording says."""
-        classes = Stack.default(len(graph.classes)).probabilities(Inputs(opinions, opinions[0]))
-        classes = classes * ((graph.text_rows != NO_TEXT) | (graph.symbols != ""))[:, None]
-        classes[graph.labelled] = np.eye(len(graph.classes))[graph.labels[graph.labelled]]
-        shape, neighbours = context.shape_features(graph, self._shape_scale), context.neighbour_features(graph, classes)
-        return np.vstack([shape.T * self.settings.shape, neighbours.T * self.settings.neighbours])
+    def _inputs(self, graph: ZoneGraph, rows: Indices, opinions: Floats, classes: Floats) -> Inputs:
+        """Offer a constant, each class's score (one class can speak for another), then shape and neighbours."""
+        own = opinions.take(rows, axis=-1)
+        shape = context.shape_features(self._shapes(graph)[rows])
+        neighbours = context.neighbour_features(graph, classes * self.settings.neighbours)[rows]
+        return Inputs(own, np.vstack([np.ones_like(own[0, :1]), 3 * own[0], shape.T, neighbours.T]))
+
+    def _blank_inputs(self, graph: ZoneGraph, rows: Indices, opinions: Floats, classes: Floats) -> Inputs:
+        inputs = self._inputs(graph, rows, opinions, classes)
+        peers = context.peer_opinions(graph, rows, classes * self.settings.neighbours, self._shapes(graph))
+        return Inputs(np.vstack([inputs.opinions, peers]), np.vstack([inputs.features, *peers]))
+
+    def _shapes(self, graph: ZoneGraph) -> Floats:
+        return context.shape_scores(graph, self._shape_scale) * np.float32(self.settings.shape)
 
 
-def _inputs(opinions: Floats, surroundings: Floats) -> Inputs:
-    """Offer a stack a constant, each class's score (one class can speak for or against another), then the context."""
-    return Inputs(opinions, np.vstack([np.ones_like(opinions[0, :1]), 3 * opinions[0], surroundings]))
+def _needed(graph: ZoneGraph, rows: Indices) -> Indices:
+    """List the zones that the answers for `rows` depend on."""
+    return np.union1d(graph.surroundings(rows, 1), graph.surroundings(rows[graph.text_rows[rows] == NO_TEXT], 2))
 
 
-def _cross_fit(
-    graph: ZoneGraph, inputs: Inputs, folds: Indices, rows: Indices, weights: Floats, width: int, asked: Indices
-) -> Floats:
-    """Give the `asked` zones' probabilities, each from a stack that was fitted on `rows` of other folds."""
-    probabilities = np.zeros((len(asked), len(graph.classes)), dtype=np.float32)
-    for fold in np.unique(folds[asked] % STACK_FOLDS):
-        others, own = folds[rows] % STACK_FOLDS != fold, folds[asked] % STACK_FOLDS == fold
-        stack = Stack.fit(inputs.take(rows[others]), graph.labels[rows[others]], weights[others], width)
-        probabilities[own] = stack.probabilities(inputs.take(asked[own]))
-    return probabilities
+def _likely_classes(graph: ZoneGraph, opinions: Floats) -> Floats:
+    """Give what each zone's wording alone says of its class; zeros where it has neither text nor symbol."""
+    classes = Stack.trusting(WORDING_TRUST, len(graph.classes)).probabilities(Inputs(opinions, opinions[0]))
+    classes[(graph.text_rows == NO_TEXT) & (graph.symbols == "")] = 0
+    return classes
 
 
-def _balanced(graph: ZoneGraph, rows: Indices) -> tuple[Indices, Floats]:
-    """Thin and weigh zones so that neither copies nor large classes swamp the loss. A text in a region weighs about 1."""
-    texts = context.group_numbers(graph.regions[rows], graph.text_rows[rows]).max() + 1
-    rows, weights = thin_copies(graph, rows, STACK_ZONES)
+def _balanced(graph: ZoneGraph) -> tuple[Indices, Floats]:
+    """Thin and weigh zones so that neither copies nor large classes swamp the loss. A region's text weighs about 1."""
+    texts = context.group_numbers(graph.regions, graph.text_rows).max() + 1
+    rows, weights = thin_copies(graph, graph.labelled, STACK_ZONES)
     weights = weights * np.bincount(graph.labels[rows], weights)[graph.labels[rows]] ** (BALANCE - 1)
     return rows, (weights * texts / weights.sum()).astype(np.float32)
 

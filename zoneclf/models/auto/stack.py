@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,6 @@ from numpy.typing import NDArray
 
 from zoneclf.graph.arrays import Floats, Indices
 
-DEFAULT_TRUST = np.array([2.0, 2.0, 1.0], dtype=np.float32)
 TRUST_PENALTY = 0.5
 WEIGHT_PENALTY = 5.0
 STEPS = 60
@@ -35,13 +35,12 @@ class Stack:
     weights: Floats  # (classes, features)
 
     @classmethod
-    def default(cls, classes: int) -> Stack:
-        """Give the stack that no label has moved."""
-        return cls(DEFAULT_TRUST, np.zeros((classes, 0), dtype=np.float32))
+    def trusting(cls, trust: Sequence[float], classes: int) -> Stack:
+        """Make a stack that reads no feature."""
+        return cls(np.array(trust, dtype=np.float32), np.zeros((classes, 0), dtype=np.float32))
 
-    @classmethod
-    def fit(cls, inputs: Inputs, labels: Indices, zone_weights: Floats, width: int) -> Stack:
-        """Fit on the first `width` features. Penalties pull it to the default, so few labels move it little."""
+    def refit(self, inputs: Inputs, labels: Indices, zone_weights: Floats, width: int) -> Stack:
+        """Fit on the first `width` features. Penalties pull the result back to this stack, so few labels do little."""
         from scipy.optimize import minimize
 
         opinions, classes, _ = inputs.opinions.shape
@@ -57,7 +56,7 @@ class Stack:
 
         def unpack(steps: NDArray[np.float64]) -> Stack:
             moves = (steps * scale).astype(np.float32)
-            return cls(DEFAULT_TRUST + moves[:opinions], moves[opinions:].reshape(classes, width))
+            return Stack(self.trust + moves[:opinions], moves[opinions:].reshape(classes, width))
 
         def loss(steps: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
             errors = unpack(steps).probabilities(inputs).T
@@ -71,6 +70,17 @@ class Stack:
 
         options = {"maxiter": STEPS, "ftol": 1e-4}
         return unpack(minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options=options).x)
+
+    def cross_fit(
+        self, inputs: Inputs, labels: Indices, folds: Indices, rows: Indices, weights: Floats, width: int
+    ) -> Floats:
+        """Give every zone probabilities from a stack that was refitted on those of `rows` that lie in other folds."""
+        probabilities = np.zeros((len(labels), len(self.weights)), dtype=np.float32)
+        for fold in np.unique(folds):
+            others, own = folds[rows] != fold, np.flatnonzero(folds == fold)
+            stack = self.refit(inputs.take(rows[others]), labels[rows[others]], weights[others], width)
+            probabilities[own] = stack.probabilities(inputs.take(own))
+        return probabilities
 
     def probabilities(self, inputs: Inputs) -> Floats:
         """Give each zone a probability for each class: (zones, classes)."""
