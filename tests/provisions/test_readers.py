@@ -58,6 +58,7 @@ def test_every_format_gives_the_same_passages(tmp_path, write):
     page = f'<meta charset="windows-1250"><title>1MN</title><table>{cells}</table>'
     pdf = write_pdf(tmp_path / "a.pdf", SECTIONS)
     texts = [write("a.txt", TEXT), write("b.txt", TEXT.replace("\n", "\r\n"), "utf-16"), write("c.txt", TEXT, "cp1250")]
+    texts.append(write("b.html", page.replace("windows-1250", "iso-8859-2"), "iso8859-2"))
     for path in [pdf, write_docx(tmp_path / "a.docx"), write("a.htm", page, "cp1250"), *texts]:
         assert [passage.text for passage in passages(path)] == [" ".join(section) for section in SECTIONS], path
     assert [(passage.page, passage.section) for passage in passages(pdf)] == [(1, "§ 5"), (2, "§ 6")]
@@ -126,7 +127,7 @@ def test_a_table_as_people_save_it(write, encoding, delimiter):
         ("łąki", "cp1250"),
         ("zieleń urządzona", "cp1250"),
         ("Tereny zabudowy mieszkaniowej jednorodzinnej z usługami, łąki i lasy śródpolne", "cp1250"),
-        ("Tereny zabudowy mieszkaniowej jednorodzinnej z usługami, łąki i lasy śródpolne", "iso8859_2"),
+        ("Tereny usług, łąki i lasy śródpolne", "cp1250"),
         ("Farmer’s land – “open”", "cp1252"),
     ],
 )

@@ -130,7 +130,7 @@ def _score(body: Sequence[Paragraph], opening: Opening, end: int) -> float:
     words = said.split() if defines or not own.is_heading else []
     words += " ".join(paragraph.text for paragraph in body[opening.last + 1 : end][:_FIRST_WORDS]).split()
     words = words[:_FIRST_WORDS]
-    if len(words) < (2 if defines or opening.stack else 8) and not (words and own.stands_out):
+    if len(words) < (2 if defines or opening.stack else 8 if own.is_heading else 4) and not (words and own.stands_out):
         return 0.0
     start = fold(" ".join([own.words[:300], *words]))
     is_legend = defines and end == opening.last + 1

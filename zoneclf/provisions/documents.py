@@ -12,6 +12,7 @@ from zoneclf.provisions import files
 from zoneclf.provisions.records import Line
 
 _SCAN_CHARACTERS_A_PAGE = 15  # a scanner's stamp or a page number, at most
+_WEB_ENCODINGS = (*files.WINDOWS_ENCODINGS, "iso8859-2", "iso8859-15")
 _HEADING_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BOLD_TAGS = {"b", "strong", "th", *_HEADING_TAGS}
 _BLOCK_TAGS = {"p", "div", "br", "li", "tr", "td", "th", "dt", "dd", "table", "section", "caption", *_HEADING_TAGS}
@@ -38,7 +39,7 @@ def _lines(path: Path, data: bytes, encoding: str | None) -> Iterator[Line]:
     if suffix == ".docx":
         return _docx(data)
     if suffix in (".html", ".htm", ".xhtml"):
-        return _html(files.decode(path, data, encoding))
+        return _html(files.decode(path, data, encoding, _WEB_ENCODINGS))
     if suffix in (".txt", ".text", ".md", ""):
         return _text(files.decode(path, data, encoding))
     raise InputError(f"{path} is of a kind that cannot be read. Save it as PDF, HTML, DOCX, TXT, CSV or XLSX.")

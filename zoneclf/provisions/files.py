@@ -1,10 +1,10 @@
 """Opens supplied files within the limits, and turns their bytes into clean text."""
 
-import codecs
 import io
 import re
 import unicodedata
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from zoneclf.errors import InputError
@@ -15,7 +15,8 @@ MAX_PAGES = 5_000
 MAX_DOCUMENT_CHARACTERS = 20_000_000
 MAX_TEXT_CHARACTERS = 1_000_000  # of one zone
 
-_ENCODINGS = ["utf_16", "utf_32", "cp1250", "cp1252", "iso8859_2"]
+WINDOWS_ENCODINGS = ("cp1250", "cp1252")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u2060\ud800-\uf8ff\ufeff\ufffe\uffff]")
 
 
@@ -38,15 +39,15 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def decode(path: Path, data: bytes, encoding: str | None) -> str:
-    """Give a file's text. UTF-8 stays possible beside `encoding`, which may have been meant for the map alone."""
-    from charset_normalizer import from_bytes
+def decode(path: Path, data: bytes, encoding: str | None, usual: Sequence[str] = WINDOWS_ENCODINGS) -> str:
+    """Give a file's text. Unicode stays possible beside `encoding`, which may have been meant for the map alone."""
+    import chardet
 
-    candidates = ["utf_8", *([codecs.lookup(encoding).name] if encoding else _ENCODINGS)]
-    best = from_bytes(data, cp_isolation=candidates, threshold=1.0).best()
-    if best is None:
+    candidates = [*_UNICODE, *([encoding] if encoding else usual)]
+    found = chardet.detect(data, include_encodings=candidates, no_match_encoding=None, max_bytes=len(data) or 1)
+    if not found["encoding"]:
         raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8, or pass --encoding.")
-    return str(best)
+    return data.decode(found["encoding"])
 
 
 def clean(text: str) -> str:

@@ -48,13 +48,12 @@ class Paragraph:
     @cached_property
     def is_heading(self) -> bool:
         """Whether it is a short title rather than a sentence."""
-        is_sentence = self.words.endswith(".") or any(
-            word[:1].islower() for word in pattern("purpose").findall(self.words)
-        )
-        is_short = len(self.words.split()) <= (8 if is_sentence else _HEADING_WORDS) and not self.words.endswith(
-            (",", ";")
-        )
-        return is_short and not self.words[:1].islower() and not pattern("verb").search(self.folded)
+        most_words = _HEADING_WORDS // 2 if self.words.endswith(".") else _HEADING_WORDS
+        if len(self.words.split()) > most_words or self.words.endswith((",", ";")) or self.words[:1].islower():
+            return False
+        purposes = pattern("purpose").finditer(self.folded)
+        states_purpose = self.words.endswith(".") and any(self.words[word.start()].islower() for word in purposes)
+        return not states_purpose and not pattern("verb").search(self.folded)
 
     @property
     def stands_out(self) -> bool:
