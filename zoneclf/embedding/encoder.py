@@ -32,7 +32,7 @@ def load(name: str, revision: str) -> Network:
     """Load an encoder, once in each process."""
     folder = sources.locate(name, revision)
     try:
-        return _network(folder)
+        return open_folder(folder)
     except Exception as error:  # a damaged or foreign folder fails in four libraries, some with a bare Exception
         reason = str(error).strip().partition("\n")[0].rstrip(".")
         raise InputError(
@@ -41,13 +41,14 @@ def load(name: str, revision: str) -> Network:
         ) from error
 
 
-def _network(folder: Path) -> Network:
+def open_folder(folder: Path) -> Network:
+    """Take the fast path where it applies, else the stock library."""
     from zoneclf.embedding import hardware
 
     if not hardware.has_gpu() and (layout := read_layout(folder)):
         from zoneclf.embedding.bert import BertNetwork
 
-        with suppress(KeyError):  # weights under other names, which only the stock library can map
+        with suppress(KeyError, ValueError):  # other weight names or start marks, which the stock library may know
             return BertNetwork(layout, hardware.cpu_precision())
     from zoneclf.embedding.stock import StockNetwork
 

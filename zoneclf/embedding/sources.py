@@ -28,7 +28,11 @@ def is_folder(name: str) -> bool:
 
 def find_revision(name: str) -> str:
     """Give the revision that a full name stands for now, and download a hub encoder that is not cached."""
-    return _content_hash(Path(name)) if is_folder(name) else _snapshot(name, None).name
+    if not is_folder(name):
+        return _snapshot(name, None).name
+    if not any(Path(name, settings).exists() for settings in ("modules.json", "config.json")):
+        raise InputError(f"{name} holds no encoder (no modules.json or config.json). Pass the model's own folder.")
+    return _content_hash(Path(name))
 
 
 def locate(name: str, revision: str) -> Path:
