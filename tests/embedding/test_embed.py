@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from psycopg.conninfo import make_conninfo
 from sentence_transformers import SentenceTransformer
 
 from zoneclf import Dataset, InputError
@@ -108,6 +109,15 @@ def test_jobs_that_share_texts_and_a_new_encoder_run_side_by_side(add_plan, sql,
         assert sum(pool.map(job, datasets)) == len(MANY)
     assert [len(vectors(name)) for name in "abc"] == [60, 60, 30]
     assert sql("SELECT count(*) FROM pg_indexes WHERE indexname LIKE 'embedding_hnsw_%'") == [(1,)]
+
+
+def test_a_role_that_owns_no_table_can_embed(add_plan, database, sql, tiny):
+    add_plan("a", ["road", "lake"])
+    sql("GRANT USAGE ON SCHEMA zoneclf, zoneclf_store TO pg_monitor")  # any role will do, and this one always exists
+    sql("GRANT SELECT, INSERT, UPDATE ON ALL TABLES IN SCHEMA zoneclf_store TO pg_monitor")
+    dataset = Dataset("a", make_conninfo(database.url, options="-c role=pg_monitor"))
+    assert dataset.embed(encoder=tiny).texts_encoded == 2
+    assert sql("SELECT count(*) FROM pg_indexes WHERE indexname = 'embedding_hnsw_1'") == [(1,)]
 
 
 def test_another_stage_changes_no_setting_and_records_only_work(add_plan, sql, tiny):

@@ -109,8 +109,9 @@ class _Linear:
 
     def __call__(self, inputs: Tensor) -> Tensor:
         if self._weight.is_mkldnn:
-            activation = ("gelu", [], "none") if self._gelu else ("none", [], "")
-            return torch.ops.mkldnn._linear_pointwise(inputs.bfloat16(), self._weight, self._bias, *activation)
+            activation, variant = ("gelu", "none") if self._gelu else ("none", "")
+            product = torch.ops.mkldnn._linear_pointwise
+            return product(inputs.bfloat16(), self._weight, self._bias, activation, [], variant)
         outputs = functional.linear(inputs, self._weight, self._bias)
         return functional.gelu(outputs) if self._gelu else outputs
 
