@@ -96,16 +96,17 @@ class Fields:
 
     def _spelled(self, role: str, field: str, values: list[Any]) -> Texts:
         """Spell each distinct value once."""
-        spell = partial(_spell, field.endswith("_href"), self._profile.codes(role, self._layer.name, field), role)
-        keys = [repr(value) if isinstance(value, list | dict) else value for value in values]
-        texts = {key: spell(value) for key, value in dict(zip(keys, values, strict=True)).items()}
-        return [texts[key] for key in keys]
+        is_link, codes = field.endswith("_href"), self._profile.codes(role, self._layer.name, field)
+        spell = partial(_spell, is_link, codes, role)
+        if {list, dict} & set(map(type, values)):
+            return list(map(spell, values))
+        distinct = set(values)
+        texts = dict(zip(distinct, map(spell if is_link or codes is not None else as_text, distinct), strict=True))
+        return list(map(texts.get, values))
 
 
 def _spell(is_link: bool, codes: dict[str, str] | None, role: str, value: Any) -> str | None:
     """Write one value. Of a repeated one, a name or text takes all items, and any other role the first."""
-    if not (is_link or codes is not None or isinstance(value, list)):
-        return as_text(value)
     texts = list(filter(None, map(as_text, listed(value))))
     if is_link:
         texts = [_link_as_words(text) if role in WORDED_ROLES else _link_end(text, role) for text in texts]
@@ -114,7 +115,7 @@ def _spell(is_link: bool, codes: dict[str, str] | None, role: str, value: Any) -
     texts = list(dict.fromkeys(filter(None, texts)))
     if role not in WORDED_ROLES:
         return next(iter(texts), None)
-    return " ".join(text if text[-1] in ".;,:" else f"{text}," for text in texts).rstrip(",") or None
+    return " ".join([*(text if text[-1] in ".;,:" else f"{text}," for text in texts[:-1]), *texts[-1:]]) or None
 
 
 def _link_end(link: str, role: str) -> str:

@@ -2,8 +2,10 @@
 
 import codecs
 import json
+import os
 import re
 import tempfile
+import threading
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -23,6 +25,8 @@ from zoneclf.errors import InputError
 from zoneclf.ingest import workspace
 from zoneclf.ingest.layers import BATCH_FEATURES, Batch, Layer, NoZonesError
 
+_SINGLE_LAYER = (".geojson", ".geojsonl", ".shp", ".csv")
+_ONE_READER = threading.RLock()  # GDAL's settings hold for the whole process
 _GDAL_SETTINGS = {
     "GML_ATTRIBUTES_TO_OGR_FIELDS": "YES",  # standards keep names and codes in xlink attributes
     "GML_FIELDTYPES": "ALWAYS_STRING",  # or the symbol 1.10 becomes 1.1
@@ -61,14 +65,16 @@ def open_file(path: Path, encoding: str | None) -> Iterator[list[Layer]]:
 
 @contextmanager
 def _gdal_settings() -> Iterator[None]:
-    before = {name: pyogrio.get_gdal_config_option(name) for name in _GDAL_SETTINGS}
-    pyogrio.set_gdal_config_options(_GDAL_SETTINGS)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # GDAL remarks on each faulty geometry; the summary counts them instead
+    with _ONE_READER, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # GDAL remarks on each faulty geometry; the summary counts them instead
+        before = {name: pyogrio.get_gdal_config_option(name) for name in _GDAL_SETTINGS}
+        exempt_hosts = {name: os.environ.pop(name) for name in ("no_proxy", "NO_PROXY") if name in os.environ}
+        pyogrio.set_gdal_config_options(_GDAL_SETTINGS)
+        try:
             yield
-    finally:
-        pyogrio.set_gdal_config_options(before)
+        finally:
+            pyogrio.set_gdal_config_options(before)
+            os.environ.update(exempt_hosts)
 
 
 def _layers(path: Path, encoding: str | None, *, optional: bool) -> list[Layer]:
@@ -76,7 +82,7 @@ def _layers(path: Path, encoding: str | None, *, optional: bool) -> list[Layer]:
     if suffix in (".parquet", ".geoparquet"):
         path = _parquet_as_geopackage(path)
     try:
-        names = pyogrio.list_layers(path)[:, 0]
+        names = [0] if suffix in _SINGLE_LAYER else pyogrio.list_layers(path)[:, 0]  # opening may read the whole file
     except DataSourceError as error:
         if suffix not in (".xml", ".json") or "not recognized" not in str(error):
             raise
@@ -112,12 +118,12 @@ def _undeclared_utf8(shapefile: Path) -> str | None:
     return "UTF-8"
 
 
-def _layer(path: Path, name: str, options: dict[str, Any]) -> Layer:
+def _layer(path: Path, name: str | int, options: dict[str, Any]) -> Layer:
     info = pyogrio.read_info(path, layer=name, **options)
     fields = list(info["fields"])
     row_id = info["fid_column"] if info["fid_column"] not in fields else None
     read = partial(_batches, path, layer=name, return_fids=bool(row_id), **options)
-    return Layer(name, info["geometry_type"], info["crs"], fields, read, row_id or None)
+    return Layer(info["layer_name"], info["geometry_type"], info["crs"], fields, read, row_id or None)
 
 
 def _batches(path: Path, where: str | None, **options: Any) -> Iterator[Batch]:

@@ -19,7 +19,7 @@ _EARTH = pyproj.Geod(ellps="WGS84")
 _COLLECT = (shapely.multipoints, shapely.multilinestrings, shapely.multipolygons)  # by dimension
 _NEAR_DEGREES = 1.0
 _FAR_DEGREES = 15.0  # countries stretch one UTM zone well past its area of use
-_FLAT_DEGREES = 0.15  # up to this extent, a local plane measures within 0.1%
+_FLAT_DEGREES = 0.2  # a local plane measures within 0.1% while the meridians across a shape converge by less
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,13 @@ class Projection:
     def __init__(self, crs: str, *, swapped: bool = False) -> None:
         self.crs, self._transformer = _transformer(crs)
         self.swapped = swapped
-        self._settled = False
-
-    @property
-    def name(self) -> str:
-        return str(self.crs.srs if len(self.crs.srs) < 40 else self.crs.name)
+        self.settled = False
+        self._area = self.crs.area_of_use.bounds if self.crs.area_of_use else (-180, -90, 180, 90)
+        self.name = str(self.crs.srs if len(self.crs.srs) < 40 else self.crs.name)
 
     def __call__(self, shapes: Array) -> tuple[Array, Array]:
         """Give the shapes in longitude and latitude, and say which lie where the coordinate system can reach."""
-        if not self._settled:
+        if not self.settled:
             self._settle(shapely.bounds(shapes))
         points, owner = shapely.get_coordinates(shapes, return_index=True)
         points = self._degrees(points[:, ::-1] if self.swapped else points)
@@ -74,13 +72,13 @@ class Projection:
                 f"Coordinates such as ({middle[0]:.8g}, {middle[1]:.8g}) cannot lie in {self.name}. Pass the true "
                 f"coordinate system, for example --crs {'EPSG:4326' if like_degrees else 'EPSG:2180'}."
             )
-        self._settled = True
+        self.settled = True
 
     def _degrees(self, points: Array) -> Array:
         return np.column_stack(self._transformer.transform(points[:, 0], points[:, 1]))
 
     def _covers(self, points: Array, margin: float) -> Array:
-        west, south, east, north = self.crs.area_of_use.bounds if self.crs.area_of_use else (-180, -90, 180, 90)
+        west, south, east, north = self._area
         half_width = (east - west if east > west else east - west + 360) / 2
         longitude, latitude = points.T
         off_centre = np.abs(longitude - (west + half_width))
@@ -162,7 +160,8 @@ def _measure(shapes: Array) -> tuple[Array, Array]:
     points[:, 1] = (points[:, 1] - south[owner]) * along_m[owner]
     flat = shapely.set_coordinates(shapes.copy(), points)
     area_m2, length_m = shapely.area(flat), shapely.length(flat)
-    for index in np.flatnonzero((east - west > _FLAT_DEGREES) | (north - south > 10 * _FLAT_DEGREES)):
+    convergence = (east - west) * np.abs(np.sin(latitude))
+    for index in np.flatnonzero((convergence > _FLAT_DEGREES) | (np.maximum(east - west, north - south) > 1)):
         area_m2[index], length_m[index] = _geodesic(shapes[index])
     return area_m2, length_m
 

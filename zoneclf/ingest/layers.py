@@ -7,6 +7,7 @@ from typing import Any
 from zoneclf.errors import InputError
 
 BATCH_FEATURES = 1000
+_BATCH_BYTES = 2**20
 
 
 class NoZonesError(InputError):
@@ -23,6 +24,12 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.wkb)
+
+    def pieces(self) -> Iterator["Batch"]:
+        """Split a batch of large geometries, so that threads can share it."""
+        count = min(len(self), 1 + sum(map(len, filter(None, self.wkb))) // _BATCH_BYTES)
+        for piece in range(count):
+            yield self.take(range(len(self) * piece // count, len(self) * (piece + 1) // count)) if count > 1 else self
 
     def take(self, rows: Sequence[int]) -> "Batch":
         """Keep the given rows."""

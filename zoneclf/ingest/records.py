@@ -1,12 +1,15 @@
 """Splits a source's features by plan, and turns them into rows of the zone table."""
 
+import os
 import pickle
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache
 from typing import IO, Any
 
 from zoneclf.errors import InputError
@@ -16,6 +19,7 @@ from zoneclf.ingest.layout import ZoneLayer
 
 # The PostgreSQL types of a row, in the order of the queries ingest.copy_zones and ingest.copy_incoming.
 ROW_TYPES = ("int4", *["text"] * 8, "jsonb", "float8", "float8", "bytea", "bytea", "bytea")
+_THREADS = min(4, os.cpu_count() or 1)
 
 
 @dataclass
@@ -34,8 +38,7 @@ class Features:
 
     def rows(self, plan_id: int, dataset: str, plan: str) -> Iterator[list[tuple[Any, ...]]]:
         """Give the usable features as rows, a batch at a time, and note the others."""
-        for layer, batch in self.batches:
-            shapes = geometry.clean(batch.wkb, layer.projection)
+        for layer, batch, shapes in _with_shapes(self.batches):
             self.starts.update(layer.fields.read("valid_from", batch))
             self.ends.update(layer.fields.read("valid_to", batch))
             texts = [layer.fields.read(role, batch) for role in ("region", "id", "symbol", "name", "text", "label")]
@@ -71,6 +74,26 @@ class Features:
         return start, None if start and end and end < start else end
 
 
+@cache
+def _threads() -> ThreadPoolExecutor:
+    """Keep the threads, as each sets up PROJ for itself."""
+    return ThreadPoolExecutor(_THREADS, thread_name_prefix="zoneclf-geometry")
+
+
+def _with_shapes(batches: Iterable[tuple[ZoneLayer, Batch]]) -> Iterator[tuple[ZoneLayer, Batch, geometry.Shapes]]:
+    """Clean the geometries a few batches ahead, in threads: GEOS and PROJ release the interpreter's lock."""
+    ahead: deque[tuple[ZoneLayer, Batch, Future[geometry.Shapes]]] = deque()
+    for layer, batch in ((each, piece) for each, whole in batches for piece in whole.pieces()):
+        if layer.projection.settled:
+            ahead.append((layer, batch, _threads().submit(geometry.clean, batch.wkb, layer.projection)))
+        else:
+            yield layer, batch, geometry.clean(batch.wkb, layer.projection)
+        if len(ahead) > _THREADS:
+            layer, batch, shapes = ahead.popleft()
+            yield layer, batch, shapes.result()
+    yield from ((layer, batch, shapes.result()) for layer, batch, shapes in ahead)
+
+
 def _day(text: str | None) -> date | None:
     with suppress(ValueError):
         return date.fromisoformat((text or "")[:10])
@@ -80,7 +103,7 @@ def _day(text: str | None) -> date | None:
 @contextmanager
 def split_by_plan(layers: list[ZoneLayer]) -> Iterator[list[Features]]:
     """Give the features of each plan. Where a field tells plans apart, they wait on disk, to bound memory."""
-    batches = ((layer, batch) for layer in layers for batch in layer.batches() if batch.wkb)
+    batches = ((layer, batch) for layer in layers for batch in layer.batches())
     if not any(layer.fields.roles["plan"] for layer in layers):
         yield [Features(batches)]
         return

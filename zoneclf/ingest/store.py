@@ -2,7 +2,9 @@
 
 import json
 
-from zoneclf.db import Row, Transaction
+from psycopg.copy import QueuedLibpqWriter
+
+from zoneclf.db import Row, Transaction, files
 from zoneclf.errors import InputError
 from zoneclf.ingest.identity import MovedFileError, Origin
 from zoneclf.ingest.options import IngestOptions
@@ -50,7 +52,8 @@ def update(tx: Transaction, plan: Row, origin: Origin, features: Features, optio
 
 
 def _copy(tx: Transaction, query: str, plan: Row, dataset: str, features: Features) -> None:
-    with tx.copy(query) as copy:
+    cursor = tx.connection.cursor()
+    with cursor.copy(files.query(query), writer=QueuedLibpqWriter(cursor)) as copy:  # the server works while we read
         copy.set_types(ROW_TYPES)
         for rows in features.rows(plan["id"], dataset, plan["name"]):
             for row in rows:

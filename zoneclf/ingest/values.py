@@ -11,11 +11,14 @@ from zoneclf.ingest import limits
 
 def as_text(value: Any) -> str | None:
     """Write a value as clean text, with 12.0 as 12. A blank is None."""
-    if isinstance(value, float | Decimal):
-        value = None if not math.isfinite(value) else int(value) if value == int(value) else value
-    if value is None:
-        return None
-    text = value.decode() if isinstance(value, bytes) else str(value)
+    if isinstance(value, str):
+        text = value
+    elif isinstance(value, bytes):
+        text = value.decode()
+    elif isinstance(value, float | Decimal):
+        text = "" if not math.isfinite(value) else str(int(value) if value == int(value) else value)
+    else:
+        text = "" if value is None else str(value)
     if len(text) > limits.TEXT_CHARACTERS:
         raise InputError(f"A text has {len(text):,} characters; the limit is {limits.TEXT_CHARACTERS:,}: {text[:40]}…")
     return unicodedata.normalize("NFC", text.replace("\0", "").replace("\r\n", "\n")).strip() or None
