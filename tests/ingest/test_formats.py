@@ -20,9 +20,9 @@ EXPECTED = [(f"{n:03}", f"{n}MN", f"zabudowa śródmiejska {n}", 500_050 + 100 *
     [
         *((f"plan.{suffix}", {}) for suffix in ("gpkg", "shp", "shp.zip", "geojson", "fgb", "parquet", "gml")),
         ("plan.gdb", {"driver": "OpenFileGDB"}),
-        ("plan.tab", {"driver": "MapInfo File", "encoding": "CP1250"}),
         ("plan.parquet", {"write_covering_bbox": True}),
         ("plan.parquet", {"geometry_encoding": "geoarrow"}),
+        ("plan.tab", {"driver": "MapInfo File", "encoding": "UTF-8", "layer_options": {"ENCODING": "CP1250"}}),
     ],
 )
 def test_formats(dataset, sql, blocks, save, tmp_path, name, options):
@@ -137,11 +137,19 @@ def test_fields(dataset, sql, blocks, save):
     assert sql("SELECT text FROM zoneclf.zones ORDER BY symbol") == [("Old Town",), (None,), ("Mill",)]
 
 
-def test_nul_characters(dataset, sql, blocks, save):
-    path = save(blocks(1, text=["park@side"], note=["a@b"]), "plan.geojson")
-    path.write_text(path.read_text().replace("@", r"\u0000"))
+@pytest.mark.parametrize("suffix", ["geojson", "parquet", "gpkg"])
+def test_nul_characters(dataset, sql, blocks, save, suffix):
+    nul = "\0" if suffix == "parquet" else "@@@@@@" if suffix == "geojson" else "@"
+    path = save(blocks(1, text=[f"park{nul}side"], note=[r"C:\u0000"]), f"plan.{suffix}")
+    path.write_bytes(path.read_bytes().replace(b"@@@@@@s", rb"\u0000s").replace(b"park@s", b"park\0s"))
     dataset.ingest(path)
-    assert sql("SELECT text, attributes FROM zoneclf.zones") == [("parkside", {"note": "ab"})]
+    assert sql("SELECT text, attributes FROM zoneclf.zones") == [("parkside", {"note": r"C:\u0000"})]
+
+
+@pytest.mark.parametrize("suffix", ["geojson", "shp"])
+def test_an_encoding_that_is_meant_for_a_table_leaves_a_utf8_map_alone(dataset, sql, blocks, save, suffix):
+    dataset.ingest(save(blocks(), f"plan.{suffix}"), encoding="windows-1250")
+    assert sql(ZONES) == EXPECTED
 
 
 def test_the_suggested_command_works(cli, sql, blocks, save):

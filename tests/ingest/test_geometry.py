@@ -37,10 +37,10 @@ def test_faulty_geometry_is_repaired_or_recorded(ingest_wkt, sql):
     assert [area for (area,) in areas] == pytest.approx([10_000, 5000, 5000, np.pi * 100**2, 10_000], rel=2e-3)
     assert sql("SELECT feature_number, zone_id, reason FROM zoneclf.rejected_features ORDER BY 1") == [
         (6, "5", "the geometry has no area or length"),
-        (7, "6", "no geometry"),
-        (8, "7", "no geometry"),
+        (7, "6", "the geometry is missing or cannot be read"),
+        (8, "7", "the geometry is missing or cannot be read"),
         (9, "8", "the coordinates cannot lie in EPSG:3857"),
-        (10, "9", "no geometry"),
+        (10, "9", "the geometry is missing or cannot be read"),
     ]
     assert (report.zones, report.repaired, report.rejected) == (5, 3, 5)
 

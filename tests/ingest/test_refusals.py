@@ -85,8 +85,8 @@ def test_a_file_that_points_to_another(refused, blocks, save, tmp_path, name):
 def test_a_geopackage_with_a_table_from_another_file(refused, blocks, save):
     with closing(sqlite3.connect(path := save(blocks()))) as file:
         file.executescript(
-            """PRAGMA writable_schema = ON;
-            INSERT INTO sqlite_master VALUES ('table', 'v', 'v', 0, 'CREATE VIRTUAL TABLE v USING VirtualOGR(a.shp)');"""
+            """PRAGMA writable_schema = ON; INSERT INTO sqlite_master
+            VALUES ('table', 'v', 'v', 0, 'CREATE VIRTUAL TABLE v USING VirtualOGR(a.shp)');"""
         )
     refused(path, "other files")
 

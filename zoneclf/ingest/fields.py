@@ -14,6 +14,7 @@ from zoneclf.ingest.values import as_json, as_text, listed
 
 DEFAULT_FIELDS = {"id": "zone_id", **{role: role for role in ("region", "symbol", "name", "text", "label")}}
 LAYER_NAME = "@layer"
+_GML_MARKUP = ("*_xlink", "*_codeSpace", "*_nil", "*_nilReason", "Envelope_srs*", "lowerCorner", "upperCorner")
 
 Route = tuple[str, ...]  # a field, or the links to follow and then a field
 Texts = list[str | None]
@@ -49,7 +50,8 @@ class Fields:
                 self.roles[role] = list(filter(None, kept))
         plain = {find_field(name, layer.fields) for name in [*DEFAULT_FIELDS.values(), *options.get("text_field", [])]}
         stored = plain & {route[0] for parts in self.roles.values() for part in parts for route in part}
-        self._others = [name for name in layer.fields if name not in stored and not matches(name, profile.ignore)]
+        ignored = [*_GML_MARKUP, *profile.ignore]
+        self._others = [name for name in layer.fields if name not in stored and not matches(name, ignored)]
 
     def _parts(self, role: str, chosen: list[str]) -> list[list[Route]]:
         if chosen:

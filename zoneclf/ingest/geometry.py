@@ -17,6 +17,7 @@ Array = NDArray[Any]
 
 _EARTH = pyproj.Geod(ellps="WGS84")
 _COLLECT = (shapely.multipoints, shapely.multilinestrings, shapely.multipolygons)  # by dimension
+_LARGEST_COORDINATE = 1e8
 _NEAR_DEGREES = 1.0
 _FAR_DEGREES = 15.0  # countries stretch one UTM zone well past its area of use
 _FLAT_DEGREES = 0.2  # a local plane measures within 0.1% while the meridians across a shape converge by less
@@ -75,6 +76,7 @@ class Projection:
         self.settled = True
 
     def _degrees(self, points: Array) -> Array:
+        points = np.where(np.abs(points) < _LARGEST_COORDINATE, points, np.nan)  # some projections wrap around
         return np.column_stack(self._transformer.transform(points[:, 0], points[:, 1]))
 
     def _covers(self, points: Array, margin: float) -> Array:
@@ -102,8 +104,7 @@ def clean(wkb: list[bytes | None], projection: Projection) -> Shapes:
     """Flatten, reproject and repair geometries, in that order: reprojection can make a valid polygon invalid."""
     shapes, repaired = _parse(wkb)
     fault = np.full(len(shapes), None, dtype=object)
-    fault[shapely.is_missing(shapes)] = "the geometry cannot be read"
-    fault[shapely.is_empty(shapes) | [not each for each in wkb]] = "no geometry"
+    fault[shapely.is_missing(shapes) | shapely.is_empty(shapes)] = "the geometry is missing or cannot be read"
     if (most := shapely.get_num_coordinates(shapes).max()) > limits.ZONE_VERTICES:
         raise InputError(
             f"A feature has {most:,} vertices; the limit is {limits.ZONE_VERTICES:,}. Simplify or split it."

@@ -48,11 +48,11 @@ class Origin:
         yield f"{Path(self.path).parent.name}/{self.title}"
         yield from (f"{self.title} ({number})" for number in count(2))
 
-    def name(self, tx: Transaction) -> str:
+    def name(self, tx: Transaction, promised: Sequence[str]) -> str:
         """Tell what the plan is or would be called."""
         if plan := self.stored(tx):
             return str(plan["name"])
-        taken = set(tx.column("ingest.plan_names", dataset=self.dataset))
+        taken = {*promised, *tx.column("ingest.plan_names", dataset=self.dataset)}
         return next(name for name in self.names() if name not in taken)
 
     def claim(self, tx: Transaction) -> tuple[Row, bool]:

@@ -90,7 +90,8 @@ def zone_layers(source: Source, layers: list[Layer], options: ReadOptions) -> li
     profile, chosen = choose(layers, options.get("layer") or source.table, options)
     require_fields(chosen, options)
     links = Links([layer for layer in layers if matches(layer.name, profile.linked_layers)])
-    where = " AND ".join(f"({each})" for each in (profile.where, options.get("where")) if each) or None
+    conditions = list(filter(None, (profile.where, options.get("where"))))
+    where = "({}) AND ({})".format(*conditions) if len(conditions) > 1 else next(iter(conditions), None)
     stated = next((layer.crs for layer in chosen if layer.crs), None)  # GML may state it on some features only
     return [
         ZoneLayer(

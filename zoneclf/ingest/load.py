@@ -7,16 +7,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from zoneclf.db import Database, Transaction
+from zoneclf.db import Database, Row, Transaction
 from zoneclf.errors import InputError
 from zoneclf.ingest import layout, records, store
-from zoneclf.ingest.identity import Origin
+from zoneclf.ingest.geometry import Projection
+from zoneclf.ingest.identity import MovedFileError, Origin
 from zoneclf.ingest.layers import NoZonesError
-from zoneclf.ingest.layout import ZoneLayer
 from zoneclf.ingest.options import IngestOptions
 from zoneclf.ingest.records import Features
 from zoneclf.ingest.reports import Failure, IngestResult, PlanReport
 from zoneclf.ingest.sources import Source
+
+
+@dataclass(frozen=True)
+class _Plan:
+    origin: Origin
+    features: Features
+    projection: Projection
+    plans_in_source: int
 
 
 @dataclass(frozen=True)
@@ -34,95 +42,94 @@ class Load:
         """Ingest every plan of the source, and report what was wrong with it."""
         reports, failures = [], []
         try:
-            with self._plans() as (layers, plans):
-                for origin, features in plans:
+            with self._plans() as plans:
+                for plan in plans:
                     try:
                         with database.transaction() as tx:
-                            reports.append(self._write(tx, origin, features, layers, len(plans)))
+                            reports.append(self._write(tx, plan))
                     except InputError as error:
-                        failures.append(self._failure(error, origin.title if len(plans) > 1 else None))
-        except InputError as error:
-            if isinstance(error, NoZonesError) and self.source.in_folder and self._skip(database):
+                        failures.append(self._failure(error, plan.origin.title if len(plans) > 1 else None))
+        except (InputError, PermissionError) as error:
+            if isinstance(error, NoZonesError) and self.source.in_folder and not self._held_a_plan(database):
                 return IngestResult(skipped=(self._failure(error),))
             failures.append(self._failure(error))
         return IngestResult(tuple(reports), tuple(failures))
 
-    def plan_names(self, database: Database) -> list[str]:
-        """Tell what the source's plans are or would be called, and write nothing."""
+    def plan_names(self, database: Database, taken: list[str]) -> list[str]:
+        """Tell what the source's plans are or would be called, after other sources have `taken` theirs."""
         try:
-            with self._plans() as (_, plans), database.transaction() as tx:
-                return [origin.name(tx) for origin, _ in plans]
+            with self._plans() as plans, database.transaction() as tx:
+                return [plan.origin.name(tx, taken) for plan in plans]
         except NoZonesError:
             return []
-        except InputError:  # `run` reports it
+        except (InputError, PermissionError):  # `run` reports it
             return [self.options.get("plan") or self.source.name]
 
     @contextmanager
-    def _plans(self) -> Iterator[tuple[list[ZoneLayer], list[tuple[Origin, Features]]]]:
+    def _plans(self) -> Iterator[list[_Plan]]:
         with layout.open_source(self.source, self.options) as found:
             layers = layout.zone_layers(self.source, found, self.options)
-            with records.split_by_plan(layers) as plans:
-                if len(plans) > 1 and "plan" in self.options:
-                    raise InputError(f"It holds {len(plans)} plans, and --plan names one. Choose it with --where.")
-                layer = layers[0].layer.name if len(layers) == 1 else ""
-                several = sum(bool(each.geometry_type) for each in found) > 1
-                name = self.source.name
-                if several and "layer" in self.options:
-                    name = f"{name}/{layer}"
-                here = (self.source.location, layer)
-                yield (
-                    layers,
-                    [
-                        (
-                            Origin(
-                                self.dataset,
-                                self.options.get("plan"),
-                                each.source_id,
-                                *here,
-                                each.title or each.source_id or name,
-                                not several,
-                            ),
-                            each,
-                        )
-                        for each in plans
-                    ],
-                )
+            layer = layers[0].layer.name if len(layers) == 1 else ""
+            only_layer = sum(bool(each.geometry_type) for each in found) == 1
+            with records.split_by_plan(layers) as parts:
+                if len(parts) > 1 and "plan" in self.options:
+                    raise InputError(f"It holds {len(parts)} plans, and --plan names one. Choose it with --where.")
+                yield [
+                    _Plan(self._origin(part, layer, only_layer), part, layers[0].projection, len(parts))
+                    for part in parts
+                ]
 
-    def _write(
-        self, tx: Transaction, origin: Origin, features: Features, layers: list[ZoneLayer], plans: int
-    ) -> PlanReport:
-        plan, is_new = origin.claim(tx)
-        origin.refuse_rival(plan, self.given)
-        report = (store.add if is_new else store.update)(tx, plan, origin, features, self.options)
-        start, end = features.validity()
-        start = self.options.get("valid_from") or start or plan["valid_from"]
-        end = self.options.get("valid_to") or end or plan["valid_to"]
+    def _origin(self, features: Features, layer: str, only_layer: bool) -> Origin:
+        name = self.source.name
+        if "layer" in self.options and not only_layer:
+            name = layer if self.source.conninfo else f"{name}/{layer}"
+        return Origin(
+            dataset=self.dataset,
+            chosen=self.options.get("plan"),
+            source_id=features.source_id,
+            path=self.source.location,
+            layer=layer,
+            only_layer=only_layer and "layer" not in self.options,
+            title=features.title or features.source_id or name,
+        )
+
+    def _write(self, tx: Transaction, plan: _Plan) -> PlanReport:
+        stored, is_new = plan.origin.claim(tx)
+        plan.origin.refuse_rival(stored, self.given)
+        features = plan.features
+        report = (store.add if is_new else store.update)(tx, stored, plan.origin, features, self.options)
+        self._describe(tx, stored, plan)
+        if features.rejected or not is_new:
+            tx.run("ingest.record_rejected", plan_id=stored["id"], rejected=json.dumps(features.rejected))
+        if plan.projection.swapped and not self.options.get("swap_axes"):
+            note = f"its axes were swapped, as the coordinates fit {plan.projection.name} only that way"
+            report = replace(report, notes=(*report.notes, note))
+        report = replace(report, zones=features.zones, repaired=features.repaired, rejected=len(features.rejected))
+        return report.with_supply(self.supply(tx, stored["id"]))
+
+    def _describe(self, tx: Transaction, stored: Row, plan: _Plan) -> None:
+        stated_start, stated_end = plan.features.validity()
+        start = self.options.get("valid_from") or stated_start or stored["valid_from"]
+        end = self.options.get("valid_to") or stated_end or stored["valid_to"]
         if start and end and str(end) < str(start):
             raise InputError(
                 f"The plan would end on {end}, before it starts on {start}. Pass --valid-from and --valid-to."
             )
         tx.run(
             "ingest.describe_plan",
-            **vars(origin),
-            plan_id=plan["id"],
-            crs=layers[0].projection.crs.srs,
-            fingerprint=self.fingerprint and f"{self.fingerprint}/{plans}",
+            **vars(plan.origin),
+            plan_id=stored["id"],
+            crs=plan.projection.crs.srs,
+            fingerprint=self.fingerprint and f"{self.fingerprint}/{plan.plans_in_source}",
             valid_from=start,
             valid_to=end,
-            zones=features.zones,
+            zones=plan.features.zones,
         )
-        if features.rejected or not is_new:
-            tx.run("ingest.record_rejected", plan_id=plan["id"], rejected=json.dumps(features.rejected))
-        notes = report.notes
-        if not self.options.get("swap_axes") and any(layer.projection.swapped for layer in layers):
-            notes += (f"its axes were swapped, as the coordinates fit {layers[0].projection.name} only that way",)
-        counts = {"zones": features.zones, "repaired": features.repaired, "rejected": len(features.rejected)}
-        return replace(report, **counts, notes=notes).with_supply(self.supply(tx, plan["id"]))
 
-    def _skip(self, database: Database) -> bool:
-        """Say whether a file without zones can be passed over, which it cannot if it used to hold a plan."""
+    def _held_a_plan(self, database: Database) -> bool:
         with database.transaction() as tx:
-            return not tx.value("ingest.has_plans", dataset=self.dataset, path=self.source.location)
+            return bool(tx.value("ingest.has_plans", dataset=self.dataset, path=self.source.location))
 
-    def _failure(self, error: InputError, plan: str | None = None) -> Failure:
-        return Failure(self.source.location, f"{plan}: {error}" if plan else str(error), getattr(error, "plan", None))
+    def _failure(self, error: Exception, plan: str | None = None) -> Failure:
+        repeats = error.plan if isinstance(error, MovedFileError) else None
+        return Failure(self.source.location, f"{plan}: {error}" if plan else str(error), repeats)

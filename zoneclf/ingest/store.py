@@ -1,6 +1,7 @@
 """Writes one plan's zones, in the caller's transaction."""
 
 import json
+from dataclasses import replace
 
 from psycopg.copy import QueuedLibpqWriter
 
@@ -47,8 +48,8 @@ def update(tx: Transaction, plan: Row, origin: Origin, features: Features, optio
     removed, changed, added = (
         tx.run(f"ingest.{step}_zones", plan_id=plan["id"]).rowcount for step in ("delete", "update", "insert")
     )
-    state = "updated" if removed or changed or added else "unchanged"
-    return PlanReport(plan["name"], state, added=added, changed=changed, removed=removed)
+    report = PlanReport(plan["name"], "unchanged", added=added, changed=changed, removed=removed)
+    return replace(report, state="updated") if removed or changed or added else report
 
 
 def _copy(tx: Transaction, query: str, plan: Row, dataset: str, features: Features) -> None:

@@ -21,7 +21,9 @@ def as_text(value: Any) -> str | None:
         text = "" if value is None else str(value)
     if len(text) > limits.TEXT_CHARACTERS:
         raise InputError(f"A text has {len(text):,} characters; the limit is {limits.TEXT_CHARACTERS:,}: {text[:40]}…")
-    return unicodedata.normalize("NFC", text.replace("\0", "").replace("\r\n", "\n")).strip() or None
+    return (
+        unicodedata.normalize("NFC", text.replace("\0", "").replace("\ufeff", "").replace("\r\n", "\n")).strip() or None
+    )
 
 
 def as_json(value: Any) -> Any:

@@ -101,8 +101,10 @@ def _load(context: Context, found: Survey, options: IngestOptions) -> list[Inges
         Load(context.name, each, options, mark, found.given, supplies.apply) for each, mark in found.pending.items()
     ]
     if supplies:
-        names = [name for load in loads for name in load.plan_names(context.database)]
-        supplies.check([*(plan.name for plan in found.unchanged), *names])
+        names = [plan.name for plan in found.unchanged]
+        for load in loads:
+            names += load.plan_names(context.database, names)
+        supplies.check(names)
     results = list(context.map("Ingesting", _run, loads))
     with context.database.transaction() as tx:
         for load, result in zip(loads, results, strict=True):
