@@ -77,7 +77,7 @@ def test_a_study_resumes_with_the_folds_that_it_lacks(towns, sql, cli):
     sql("DELETE FROM zoneclf_store.fold WHERE fold > 5")
     again = json.loads(cli("evaluate", "--dataset", "towns", "--model", "linear", "--repeats", 1, "--json").stdout)
     assert again[0]["f1_macro"] == pytest.approx(first[0]["f1_macro"])
-    assert sql("SELECT counts FROM zoneclf.runs WHERE run_id = %s", again[0]["run_id"]) == [
+    assert sql("SELECT counts - 'data_state' FROM zoneclf.runs WHERE run_id = %s", again[0]["run_id"]) == [
         ({"folds": 7, "fitted_before": 5},)
     ]
 

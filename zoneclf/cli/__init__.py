@@ -10,6 +10,7 @@ COMMAND_MODULES = (  # in the order of --help
     "graph",
     "embed",
     "learning",
+    "report",
     "review",
     "search",
     "models",

@@ -45,7 +45,17 @@ def p_values(differences: NDArray[np.float64], test_to_training: float) -> NDArr
     The ratio of test to training zones is Nadeau and Bengio's allowance for folds that share training data. At 0 this
     is the plain paired test. Entries that never differ get p = 1.
     """
-    count = differences.shape[1]
-    error = np.sqrt((1 / count + test_to_training) * differences.var(axis=1, ddof=1))
+    count, error = differences.shape[1], _standard_error(differences, test_to_training)
     p: NDArray[np.float64] = 2 * stats.t.sf(np.abs(differences.mean(axis=1)) / np.maximum(error, 1e-12), count - 1)
     return p
+
+
+def interval(scores: NDArray[np.float64], folds: int) -> NDArray[np.float64]:
+    """Give the corrected 95% interval of the mean of one entry's fold scores."""
+    return np.asarray(
+        scores.mean() + stats.t.ppf([0.025, 0.975], len(scores) - 1) * _standard_error(scores, 1 / (folds - 1))
+    )
+
+
+def _standard_error(values: NDArray[np.float64], test_to_training: float) -> NDArray[np.float64]:
+    return np.asarray(np.sqrt((1 / values.shape[-1] + test_to_training) * values.var(axis=-1, ddof=1)))

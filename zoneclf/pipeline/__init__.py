@@ -9,6 +9,7 @@ from zoneclf.pipeline import graph as _graph
 from zoneclf.pipeline import ingest as _ingest
 from zoneclf.pipeline import models as _models
 from zoneclf.pipeline import predict as _predict
+from zoneclf.pipeline import report as _report
 from zoneclf.pipeline import review as _review
 from zoneclf.pipeline import run as _run
 from zoneclf.pipeline import search as _search
@@ -27,6 +28,7 @@ class Dataset(Context):
     train = _train.train
     predict = _predict.predict
     evaluate = _evaluate.evaluate
+    report = _report.report
     queue = _review.queue
     review = _review.review
     search = _search.search

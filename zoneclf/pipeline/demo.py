@@ -10,6 +10,7 @@ from zoneclf.options import checked, pick
 from zoneclf.pipeline.context import Context
 from zoneclf.pipeline.embed import EmbedOptions
 from zoneclf.pipeline.evaluate import evaluate
+from zoneclf.pipeline.report import report
 from zoneclf.pipeline.run import RunResult, run
 
 DATASET = "demo"
@@ -27,10 +28,11 @@ class DemoOptions(EmbedOptions, total=False):
 
 @dataclass(frozen=True)
 class DemoResult:
-    """The run, and the scores of three models."""
+    """The run, the scores of three models, and where the report is."""
 
     run: RunResult
     scores: list[Row]
+    report: Path
 
 
 def demo(**options: Unpack[DemoOptions]) -> DemoResult:
@@ -49,4 +51,5 @@ def demo(**options: Unpack[DemoOptions]) -> DemoResult:
         folder.mkdir(parents=True, exist_ok=True)
         file = write_file(folder / "synthetic-towns.gpkg", recipe)
         result = run(context, file, plan=PLAN, replace=True, retrain="on-change", **pick(options, EmbedOptions))
-        return DemoResult(result, evaluate(context, model=["auto", "linear", "cheb"], folds=3, repeats=1))
+        scores = evaluate(context, model=["auto", "linear", "cheb"], folds=5, repeats=1)
+        return DemoResult(result, scores, report(context, folder / "report.html"))

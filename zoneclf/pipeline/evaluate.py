@@ -48,7 +48,7 @@ def evaluate(context: Context, **options: Unpack[EvaluateOptions]) -> list[Row]:
             list(context.map("Fitting folds", fit_fold, [task for task in tasks if task.fingerprint not in fitted]))
         finally:
             forget_graph()
-        run.counts = {"folds": len(tasks), "fitted_before": len(fitted)}
+        run.counts = {"folds": len(tasks), "fitted_before": len(fitted), "data_state": tasks[0].study.state}
         with context.database.transaction() as tx:
             tx.run("evaluations.finish", run_id=run.id, fingerprints=fingerprints)
             tests = paired_tests(tx.rows("evaluations.fold_scores", run_id=run.id))
