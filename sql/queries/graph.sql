@@ -69,11 +69,14 @@ FROM ordered GROUP BY dimension, vertices / %(chunk_vertices)s ORDER BY dimensio
 
 -- name: open_chunk
 -- Makes room for a chunk's work. The planner cannot foresee how many segments a zone has, so it is told how to join them.
-SELECT set_config('enable_mergejoin', 'off', true), set_config('work_mem', '128MB', true),
+SELECT set_config('enable_mergejoin', 'off', true), set_config('enable_nestloop', 'off', true),
+       set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('enable_memoize', 'off', true),
+       set_config('work_mem', '128MB', true),
        set_config('synchronous_commit', 'off', true);  -- noting the progress waits for the disk, once for all chunks
 CREATE TEMP TABLE contact (
     zone_fid bigint, neighbour_fid bigint, kind text, length_um bigint, closeness float8, boundary geometry
 ) ON COMMIT DROP;
+CREATE TEMP TABLE found (zone_fid bigint, neighbour_fid bigint, shared_length_m float8, weight float8) ON COMMIT DROP;
 CREATE TEMP TABLE piece (fid bigint, own boolean, loose boolean, geom geometry) ON COMMIT DROP;
 
 -- name: lock_chunk
@@ -82,20 +85,16 @@ SELECT pg_advisory_xact_lock(hashtextextended('zoneclf graph ' || %(graph_id)s |
 
 -- name: match_segments
 -- Finds the segments that two polygons have in common, and cuts the rest of their boundaries into short pieces.
-WITH nearby AS (
-    SELECT fid, fid IN (SELECT unnest(%(fids)s::bigint[])) AS own, geom FROM zone
-    WHERE fid = ANY (ARRAY(SELECT surroundings(%(graph_id)s, %(fids)s::bigint[], 2)))
-), ring AS MATERIALIZED (
-    -- With the interior always on the left, neighbours pass a segment in opposite directions, and a zone that lies on
-    -- top of another passes it in the same direction.
-    SELECT row_number() OVER () AS id, fid, own, ST_NPoints(line) - 1 AS segments,
-           ST_AsBinary(line, 'XDR') AS forwards, ST_AsBinary(ST_Reverse(line), 'XDR') AS backwards
-    FROM (SELECT fid, own, (ST_Dump(ST_Boundary(ST_ForcePolygonCCW(geom)))).geom AS line FROM nearby) lines
+WITH ring AS MATERIALIZED (
+    SELECT * FROM rings_around(%(graph_id)s, %(fids)s::bigint[])
 ), common AS MATERIALIZED (
     SELECT a.id, b.fid AS neighbour_fid, range_agg(int4range(a.n, a.n + 1)) AS stretches
-    FROM (SELECT id, fid, forwards, generate_series(0, segments - 1) AS n FROM ring) a
+    FROM (
+        SELECT id, fid, n, segment_key(forwards, n) AS key
+        FROM (SELECT id, fid, forwards, generate_series(0, segments - 1) AS n FROM ring) numbered OFFSET 0
+    ) a
     JOIN (SELECT fid, segment_key(backwards, generate_series(0, segments - 1)) AS key FROM ring) b
-      ON b.key = segment_key(a.forwards, a.n) AND b.fid <> a.fid
+      ON b.key = a.key AND b.fid <> a.fid
     GROUP BY a.id, b.fid
 ), shared AS (
     INSERT INTO contact (zone_fid, neighbour_fid, kind, length_um, boundary)
@@ -163,33 +162,38 @@ SELECT zone_fid, neighbour_fid, kind, length_um, CASE WHEN zone_fid < neighbour_
 FROM (SELECT a_fid, b_fid, kind, sum(length_um) AS length_um, ST_LineMerge(ST_Collect(line)) AS line FROM found GROUP BY 1, 2, 3) sums,
 LATERAL (VALUES (a_fid, b_fid), (b_fid, a_fid)) AS both_ways (zone_fid, neighbour_fid);
 
+-- name: link_polygons
+-- Sums the contacts of each pair. Where an exact contact is lacking, it takes more than two sloppy corners can share.
+INSERT INTO found
+SELECT zone_fid, neighbour_fid, length_m, least(length_m / nullif(perimeter_m, 0), 1)
+FROM (
+    SELECT zone_fid, neighbour_fid, sum(length_um)::float8 / 1e6 AS length_m
+    FROM contact WHERE zone_fid = ANY (%(fids)s::bigint[])
+    GROUP BY zone_fid, neighbour_fid
+    HAVING bool_or(kind = 'same' AND length_um > 0 OR kind = 'flush' AND length_um > 1000)
+        OR sum(length_um) > 2e6 * greatest(%(tolerance_m)s, 0.5)
+) pairs
+LEFT JOIN (SELECT fid, perimeter_m FROM zone WHERE fid = ANY (%(fids)s::bigint[]) OFFSET 0) z ON z.fid = zone_fid;
+
 -- name: write_edges
--- Makes the chunk's stored edges equal to those found, and writes only what differs.
-WITH own AS MATERIALIZED (
-    SELECT fid, perimeter_m FROM zone WHERE fid = ANY (%(fids)s::bigint[])
-), found AS MATERIALIZED (
-    SELECT zone_fid, neighbour_fid, least(length_m, perimeter_m) AS shared_length_m, least(length_m / perimeter_m, 1) AS weight
-    FROM (
-        SELECT zone_fid, neighbour_fid, sum(length_um)::float8 / 1e6 AS length_m FROM contact GROUP BY 1, 2
-        HAVING bool_or(kind = 'same' AND length_um > 0 OR kind = 'flush' AND length_um > 1000)
-            OR sum(length_um) > 2e6 * greatest(%(tolerance_m)s, 0.5)
-    ) pairs JOIN own ON fid = zone_fid
-), stored AS MATERIALIZED (
-    SELECT * FROM edge WHERE zone_fid = ANY (%(fids)s::bigint[]) AND graph_id = %(graph_id)s
+-- Makes the edges that leave the chunk's zones equal to those found. It writes only what differs, and counts that.
+WITH stored AS MATERIALIZED (
+    SELECT ctid AS place, * FROM edge WHERE zone_fid = ANY (%(fids)s::bigint[]) AND graph_id = %(graph_id)s
 ), difference AS MATERIALIZED (
-    SELECT zone_fid, neighbour_fid, found.shared_length_m, found.weight, stored.weight IS NOT NULL AS was_stored
+    SELECT zone_fid, neighbour_fid, found.shared_length_m, found.weight, stored.place
     FROM found FULL JOIN stored USING (zone_fid, neighbour_fid)
     WHERE (found.shared_length_m, found.weight) IS DISTINCT FROM (stored.shared_length_m, stored.weight)
 ), removed AS (
-    DELETE FROM edge e USING difference d
-    WHERE d.weight IS NULL AND (e.zone_fid, e.graph_id, e.neighbour_fid) = (d.zone_fid, %(graph_id)s, d.neighbour_fid)
-), updated AS (
-    UPDATE edge e SET shared_length_m = d.shared_length_m, weight = d.weight FROM difference d
-    WHERE d.was_stored AND d.weight IS NOT NULL
-      AND (e.zone_fid, e.graph_id, e.neighbour_fid) = (d.zone_fid, %(graph_id)s, d.neighbour_fid)
+    DELETE FROM edge WHERE ctid = ANY (ARRAY(SELECT place FROM difference WHERE weight IS NULL))
+), changed AS (
+    INSERT INTO edge (zone_fid, graph_id, neighbour_fid, shared_length_m, weight)
+    SELECT zone_fid, %(graph_id)s, neighbour_fid, shared_length_m, weight FROM difference
+    WHERE place IS NOT NULL AND weight IS NOT NULL
+    ON CONFLICT (zone_fid, graph_id, neighbour_fid)
+    DO UPDATE SET shared_length_m = excluded.shared_length_m, weight = excluded.weight
 ), added AS (
     INSERT INTO edge (zone_fid, graph_id, neighbour_fid, shared_length_m, weight)
-    SELECT zone_fid, %(graph_id)s, neighbour_fid, shared_length_m, weight FROM difference WHERE NOT was_stored
+    SELECT zone_fid, %(graph_id)s, neighbour_fid, shared_length_m, weight FROM difference WHERE place IS NULL
     ORDER BY zone_fid, neighbour_fid
 )
 SELECT count(*) FROM difference;

@@ -17,7 +17,7 @@ Job = TypeVar("Job")
 CHUNK_VERTICES = 200_000
 
 # The queries that find the contacts of points, lines and polygons, by dimension.
-_STEPS: dict[int, tuple[str, ...]] = {0: (), 1: (), 2: ("match_segments", "index_pieces", "match_pieces")}
+_STEPS: dict[int, tuple[str, ...]] = {0: (), 1: (), 2: ("match_segments", "index_pieces", "match_pieces", "link_polygons")}
 
 
 @dataclass(frozen=True)
