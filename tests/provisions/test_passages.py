@@ -70,6 +70,8 @@ def sections(*headings):
         ("MN/U", "1MN/U", "1MN;1U;MN;U"),
         ("Z4.MN", "MN;Z4.MN", "Z5.MN"),
         ("1KDw", "1KDw", "1KD"),
+        ("OS.1÷5 MN", "OS.1MN;OS.3MN", "OS.6MN;XY.3MN"),
+        ("1.MN, 2.MN", "1.MN;2MN", "3.MN"),
         ("1KD", "1KD", "1KDw"),
         ("1U/P", "1U-P;1U,P", "1UP"),
     ],
@@ -94,6 +96,18 @@ def test_a_symbol_gets_its_own_passage_or_none(parts):
 
 def test_a_symbol_that_two_prefixes_share_gets_none():
     check(sections("A.1MN", "B.1MN", "B.2MN"), {"1MN": None, "2MN": "gamma"})
+
+
+def test_a_prefix_holds_for_the_rest_of_its_list():
+    check(sections("P1.1MN, 2MN", "P2.1MN, 2MN"), {"P1.2MN": "alpha", "P2.2MN": "beta"})
+
+
+@pytest.mark.parametrize("symbol", ["{}.MN", "{}. MN", "A. {}MN", "1.{} MN", "{}MN"])
+@pytest.mark.parametrize("dash", [" – ", "-"])
+def test_a_symbol_is_not_taken_for_the_number_of_a_paragraph(symbol, dash):
+    first, second, third = map(symbol.format, (1, 2, 3))
+    text = f"{first}{dash}teren zabudowy alpha, z dojazdem od ulicy.\n{second}{dash}teren zabudowy beta."
+    check(text, {first: "alpha", second: "beta", third: None})
 
 
 def test_legends_and_cross_references_do_not_win():

@@ -10,7 +10,7 @@ from zoneclf.provisions.language import fold, pattern
 from zoneclf.provisions.layout import Paragraph
 from zoneclf.provisions.openings import Form, Opening
 from zoneclf.provisions.records import District
-from zoneclf.provisions.symbols import shape, unprefixed
+from zoneclf.provisions.symbols import Listing, shape, unprefixed
 
 _FORM_SCORES = {Form.HEADING: 0.45, Form.SUBJECT: 0.33, Form.SENTENCE: 0.28}
 _FIRST_WORDS = 60
@@ -45,7 +45,7 @@ def _style(body: Sequence[Paragraph], opening: Opening) -> Hashable:
 
 
 def _favour_house_style(body: Sequence[Paragraph], candidates: Sequence[Candidate]) -> None:
-    """A plan sets all its districts in one way. A name in passing that is set in another is likely something else."""
+    """Favour the way in which a plan sets most of its districts. A name that is set otherwise is likely no district."""
     users: dict[Hashable, set[District]] = defaultdict(set)
     for candidate in candidates:
         if candidate.score > 0.6:
@@ -121,12 +121,10 @@ def _outranks(body: Sequence[Paragraph], other: Opening, opening: Opening) -> bo
 
 
 def _score(body: Sequence[Paragraph], opening: Opening, end: int) -> float:
+    """Add up the form of the opening, the length of what follows, and words that say what the zone is for."""
     own = body[opening.last]
     said = own.words[max((listing.end for listing in opening.listings), default=0) :]
-    defines = bool(opening.listings and (found := re.match(r" ?[-–—:] ?(\w)", said)) and found[1].islower())
-    defines |= bool(
-        said.strip(" ,;:") and opening.listings and opening.listings[0].start == 0 and own.words[0].isdigit()
-    )
+    defines = bool(opening.listings) and _defines(own, opening.listings[0], said)
     words = said.split() if defines or not own.is_heading else []
     words += " ".join(paragraph.text for paragraph in body[opening.last + 1 : end][:_FIRST_WORDS]).split()
     words = words[:_FIRST_WORDS]
@@ -138,6 +136,13 @@ def _score(body: Sequence[Paragraph], opening: Opening, end: int) -> float:
     score += 0.25 if pattern("purpose").search(start) else 0.1 if defines or pattern("rule").search(start) else 0
     score += 0.07 * body[opening.start].opens_section
     return score - 0.3 * (not pattern("purpose").search(start) and _heads_columns(opening, words))
+
+
+def _defines(paragraph: Paragraph, listing: Listing, said: str) -> bool:
+    """Tell whether a description, not just a name, follows the symbol: `1MN - housing`."""
+    after_dash = re.match(r" ?[-–—:] ?(\w)", said)
+    leads = listing.start == 0 and paragraph.words[:1].isdigit() and bool(said.strip(" ,;:"))
+    return leads or bool(after_dash and after_dash[1].islower())
 
 
 def _heads_columns(opening: Opening, words: Sequence[str]) -> bool:

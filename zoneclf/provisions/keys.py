@@ -17,7 +17,7 @@ def loose_id(text: str) -> str:
 
 
 class Keys:
-    """The spellings that a map uses. `Ua` and `UA`, or `012` and `12`, stay apart on a map that has both."""
+    """The spellings that a map uses. `Ua` and `UA` stay apart on a map that has both."""
 
     def __init__(self, spellings: Iterable[str | None], simplify: Callable[[str], str] = loose) -> None:
         self._simplify = simplify

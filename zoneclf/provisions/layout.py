@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise, takewhile
 
 from zoneclf.provisions.language import fold, pattern
-from zoneclf.provisions.outline import Marker, Outline, split_markers
+from zoneclf.provisions.outline import Marker, Outline, numbered_symbols, split_markers
 from zoneclf.provisions.records import Line
 
 _MARGIN_LINES = 3
@@ -61,10 +61,11 @@ class Paragraph:
         return self.prominent or self.opens_section or self.words.isupper()
 
 
-def paragraphs(lines: Sequence[Line]) -> list[Paragraph]:
+def paragraphs(lines: Sequence[Line], symbols: Iterable[str]) -> list[Paragraph]:
     """Join wrapped lines, and place each paragraph in the document's numbering."""
     running = _running_lines(lines)
-    joined = list(_joined([line for position, line in enumerate(lines) if position not in running]))
+    kept = [line for position, line in enumerate(lines) if position not in running]
+    joined = list(_joined(kept, numbered_symbols(symbols)))
     outline = Outline()
     for position, paragraph in enumerate(joined):
         closed = [outline.add(marker, position) for marker in paragraph.markers if not paragraph.in_contents]
@@ -89,7 +90,8 @@ def _running_lines(lines: Sequence[Line]) -> set[int]:
         is_everywhere = len(found) > max(1, len(pages) / 2) and (offset is None or len(found) > 3 or len(text) > 30)
         if is_everywhere or (len(found) > 1 and not text.strip("-– ")):
             running.update(found.values())
-        elif len(found) > (2 if offset is None else 3):  # a chapter's own: its first may be the chapter's title
+        elif len(found) > (2 if offset is None else 3) and not text.endswith(":"):
+            # A chapter's own header. Its first may be the chapter's title.
             later = (found[page] for before, page in pairwise(found) if page - before == 1)
             (repeated if offset is None else running).update(later)
     for positions in pages:  # further down, it is a rule that several districts share
@@ -107,29 +109,28 @@ def _contents(lines: Sequence[Line]) -> set[int]:
     return entries
 
 
-def _joined(lines: Sequence[Line]) -> Iterator[Paragraph]:
+def _joined(lines: Sequence[Line], symbols: re.Pattern[str]) -> Iterator[Paragraph]:
     contents = _contents(lines)
     full_width = max(45, 0.7 * sorted(len(line.text) for line in lines)[len(lines) * 9 // 10]) if lines else 0
     current: Paragraph | None = None
     pieces: list[str] = []
     for position, line in enumerate(lines):
-        markers, words = split_markers(line.text)
+        markers, words = split_markers(line.text, symbols)
         following = Paragraph(markers, words, line.page, line.prominent, line.level, position in contents)
         if current and not any(pieces) and not following.opens_section:  # a number on a line of its own
             current.markers, current.prominent, pieces = current.markers + markers, line.prominent, [words]
             current.in_contents |= following.in_contents
-        elif current and not current.in_contents and _wraps(lines[position - 1], following, full_width):
-            pieces.append(line.text)
-        elif current and _completes_title(current, pieces, lines[position : position + 2]):
+        elif current and (
+            (not current.in_contents and _wraps(lines[position - 1], following, full_width))
+            or _completes_title(current, pieces, lines[position : position + 2])
+        ):
             pieces.append(line.text)
         else:
             if current:
-                current.words = " ".join(pieces)
-                yield current
+                yield replace(current, words=" ".join(pieces))
             current, pieces = following, [words]
     if current:
-        current.words = " ".join(pieces)
-        yield current
+        yield replace(current, words=" ".join(pieces))
 
 
 def _wraps(before: Line, line: Paragraph, full_width: float) -> bool:
@@ -139,9 +140,12 @@ def _wraps(before: Line, line: Paragraph, full_width: float) -> bool:
     last_word = before.text.rpartition(" ")[2]
     is_unfinished = before.text[-1] not in ".:;!?" and len(before.text) >= full_width
     if line.markers:  # a cross-reference may happen to start a line
-        is_reference = line.opens_section and not line.prominent and not line.words.isupper()
+        is_title = line.is_heading and line.words[-1:].isalnum() and len(line.text) < full_width
+        is_reference = line.opens_section and not (line.prominent or line.words.isupper() or is_title)
         is_announced = last_word.islower() or pattern("section", "table").fullmatch(fold(last_word))
         return is_unfinished and is_reference and bool(is_announced)
+    if before.text.endswith("÷"):
+        return True
     if line.words[0].islower():
         return before.text[-1] not in ".:;" and (is_unfinished or any(map(str.islower, before.text)))
     if before.prominent != line.prominent or before.text.isupper() != line.words.isupper():
@@ -155,7 +159,7 @@ def _completes_title(title: Paragraph, pieces: Sequence[str], lines: Sequence[Li
     if not title.opens_section or len(pieces) > 2 or len(so_far := " ".join(pieces)) > 30 or zone.search(fold(so_far)):
         return False
     for line in lines:
-        if len(line.text) > 25 or split_markers(line.text)[0] or not line.text[0].isupper():
+        if len(line.text) > 25 or not re.match(r"[^\W\d]{3}", line.text) or not line.text[0].isupper():
             return False
         if found := zone.search(fold(line.text)):
             return found.start() == 0 or found.end() == len(line.text)

@@ -14,6 +14,7 @@ from zoneclf.provisions.records import District
 from zoneclf.provisions.symbols import EXACT, REPREFIXED, Listing, Symbols, shape
 
 _LEAST_NAME_FIT = 0.6
+_SCANNED_CHARACTERS = 10_000  # of one paragraph: room for a list of a thousand symbols
 
 
 class Form(IntEnum):
@@ -48,6 +49,13 @@ class Opening:
         """The prefixes that the document has and the map lacks."""
         return {listing.prefix for listing in self.listings if listing.prefix}
 
+    def extend(self, below: "Opening") -> None:
+        """Take in the next line of symbols."""
+        self.last = below.last
+        self.fits |= below.fits
+        self.listings += below.listings
+        self.stack += below.stack
+
 
 class OpeningFinder:
     """Knows a map's symbols and names. `aliases` are the names that the document's legend gives to symbols."""
@@ -63,16 +71,13 @@ class OpeningFinder:
             if paragraph.in_contents or not (opening := self._read(position, paragraph)):
                 continue
             before = openings[-1] if openings and openings[-1].last == position - 1 else None
-            if opening.stack and position and not paragraph.opens_section:
-                if before and before.stack:
-                    before.last = position
-                    before.fits |= opening.fits
-                    before.listings += opening.listings
-                    before.stack += opening.stack
-                    continue
-                if body[position - 1].words.endswith(":") and pattern("symbol").search(body[position - 1].folded):
-                    opening.start -= 1
-                    opening.fits |= _announced(openings.pop()) if before else {}
+            is_in_stack = bool(opening.stack) and position > 0 and not paragraph.opens_section
+            if is_in_stack and before and before.stack:
+                before.extend(opening)
+                continue
+            if is_in_stack and _leads_in(body[position - 1]):
+                opening.start -= 1
+                opening.fits |= _announced(openings.pop()) if before else {}
             openings.append(opening)
         return openings
 
@@ -81,7 +86,7 @@ class OpeningFinder:
             by_name = self._fits_by_name(paragraph, title, named) if title else {}
             return Opening(position, position, form, self._fits(named, by_name), list(named), title)
 
-        listings = self._symbols.listings(paragraph.words)
+        listings = self._symbols.listings(paragraph.words[:_SCANNED_CHARACTERS])
         is_bare = bool(listings) and titles.says_nothing(rest := titles.without(paragraph.words, listings))
         if is_bare or titles.looks_like_symbols(paragraph.words):
             bare = opening(Form.HEADING, listings if is_bare else [])
@@ -91,9 +96,10 @@ class OpeningFinder:
         readings = _readings(paragraph)
         for form, title in readings:
             named = [listing for listing in listings if titles.is_titled(paragraph, listing, title)]
-            if named and form is Form.SUBJECT and titles.is_reference(paragraph, named[0]) and not paragraph.prominent:
+            titled = opening(form, named, title)
+            if named and form is Form.SUBJECT and _only_refers(paragraph, titled):
                 break
-            if (titled := opening(form, named, title)).fits or named:
+            if titled.fits or named:
                 return titled
         articles = [marker.symbol for marker in paragraph.markers if marker.number == (1,)]  # Article UA 1
         if named := titles.designated(paragraph, listings):
@@ -132,6 +138,15 @@ class OpeningFinder:
             elif name >= _LEAST_NAME_FIT and name >= best - 0.01 and not is_sibling:
                 fits[district] = Fit(0.95 * name, "name")
         return fits
+
+
+def _leads_in(paragraph: Paragraph) -> bool:
+    return paragraph.words.endswith(":") and bool(pattern("symbol").search(paragraph.folded))
+
+
+def _only_refers(paragraph: Paragraph, opening: Opening) -> bool:
+    is_named = any("name" in fit.matched_by for fit in opening.fits.values())
+    return opening.listings[0].start > 0 and not is_named and titles.is_reference(paragraph, opening.listings[0])
 
 
 def _announced(lead_in: Opening) -> dict[District, Fit]:

@@ -1,6 +1,7 @@
 """Reads a document's numbering: which marker opens a paragraph, and which earlier paragraph it follows on from."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _END = r"(?:\s?[.:]|\s?[-–—](?= )|(?= |$))\s*"
 _DOTTED = re.compile(rf"(\d{{1,4}}(?:\.\d{{1,3}})+)(?:\.\s*|{_END})(?=[^\da-z]|$|\d+[A-Z]|(?<=\. ))")
 _ITEM = re.compile(r"(\(?)(\d{1,4}|[A-Za-z]|[IVX]{2,5}|[ivx]{2,5})(\)|\.(?!\d)| ?/(?= ))\s*")
 _BULLET = re.compile(r"[-–—•▪●○■*·]\s*")
+_GLUED_SYMBOL = r"\d+\.[A-Z]{1,4}(?! [a-z])"
 _REACH = 40  # how many open lists a marker may close
 
 
@@ -36,10 +38,21 @@ def _named() -> re.Pattern[str]:
     return re.compile(rf"(?:{keywords}|§)\.? ?(?:(?P<symbol>\d?[a-z]{{1,4}})[ .-]{{0,3}})??(?:{number}){_END}")
 
 
-def split_markers(text: str) -> tuple[list[Marker], str]:
+def numbered_symbols(symbols: Iterable[str]) -> re.Pattern[str]:
+    """Match the symbols that start as a marker does, such as `1.MN` and `A. 2U`, whatever their numbers."""
+    parts = (
+        re.findall(r"\d+|\S", symbol)
+        for symbol in symbols
+        if "." in symbol[:5] and _marker(symbol.replace(".", ". ", 1))
+    )
+    shapes = {" ?".join(r"\d+" if part.isdigit() else re.escape(part) for part in symbol) for symbol in parts}
+    return re.compile(rf"(?:{'|'.join([_GLUED_SYMBOL, *sorted(shapes)])})(?![^\W\d])")
+
+
+def split_markers(text: str, symbols: re.Pattern[str]) -> tuple[list[Marker], str]:
     """Give the markers that a line opens with, and the rest of it."""
     markers: list[Marker] = []
-    while len(markers) < 4 and (marker := _marker(text)):
+    while len(markers) < 4 and not symbols.match(text) and (marker := _marker(text)):
         if markers and marker.kind != "item":
             break
         markers.append(marker)

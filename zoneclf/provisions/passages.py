@@ -30,7 +30,8 @@ class _Option(NamedTuple):
 
 def find_passages(document: str, lines: Sequence[Line], districts: Iterable[District]) -> dict[District, Passage]:
     """Give the passage of each district that has one."""
-    body, districts = paragraphs(lines), list(districts)
+    districts = list(districts)
+    body = paragraphs(lines, (district.symbol for district in districts if district.symbol))
     openings = OpeningFinder(districts).find(body)
     chosen = _choose(body, openings)
     if aliases := [alias for alias in _legend(body, openings) if alias[0] not in chosen or not alias[0].name]:

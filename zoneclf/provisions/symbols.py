@@ -19,7 +19,7 @@ _LONGEST_RANGE = 2000
 
 
 class Listing(NamedTuple):
-    """One symbol, or a list or range of them, written out. A `prefix` is one that the map does not use."""
+    """One symbol, or a list or range of them, written out. A `prefix` holds for them all."""
 
     start: int
     end: int
@@ -85,9 +85,14 @@ class Symbols:
         """Give the districts that a listing stands for, each with how closely it is written like the map's symbol."""
         found: dict[District, float] = {}
         for symbol in listing.symbols:
-            for district, quality in self._meanings_of(symbol):
-                if not listing.prefix or quality >= RESPELLED:
-                    found[district] = max(found.get(district, 0), REPREFIXED if listing.prefix else quality)
+            meanings = self._meanings_of(listing.prefix + symbol)
+            if listing.prefix:
+                bare = [
+                    (district, REPREFIXED) for district, quality in self._meanings_of(symbol) if quality >= RESPELLED
+                ]
+                meanings = [meaning for meaning in meanings if meaning[1] >= RESPELLED] or bare
+            for district, quality in meanings:
+                found[district] = max(found.get(district, 0), quality)
         return found
 
     def _meanings_of(self, symbol: str) -> list[tuple[District, float]]:
@@ -112,7 +117,7 @@ class Symbols:
                 before.symbols.extend(span)
                 joined[-1] = before._replace(end=mention.end)
             elif before and _list_link().fullmatch(link) and mention.prefix in ("", before.prefix):
-                before.symbols.extend(mention.symbols)
+                before.symbols.extend(_with_shared_prefix(before.symbols[-1], mention.symbols))
                 joined[-1] = before._replace(end=mention.end)
             else:
                 joined.append(mention)
@@ -126,9 +131,8 @@ class Symbols:
                 continue
             if end := self._longest(text, atoms, first):
                 mention = _with_bare_numbers(text, Listing(atom.start(), end, [text[atom.start() : end]]), done)
-                mention = _with_prefix(text, mention, done) if _is_whole(text, mention, done) else None
-                if mention:
-                    yield mention
+                if _is_whole(text, mention, done):
+                    yield _with_prefix(text, mention, done)
                     done = mention.end
 
     def _longest(self, text: str, atoms: list[re.Match[str]], first: int) -> int | None:
@@ -160,7 +164,7 @@ def _list_link() -> re.Pattern[str]:
 def _bare_numbers() -> tuple[re.Pattern[str], re.Pattern[str]]:
     link = rf" ?(?:,|{_RANGE_SIGN}|{pattern('to', 'and').pattern}) ?"
     return (
-        re.compile(rf"(?<![\w./])(?<!§ )(?:\d{{1,4}}{link})+$"),
+        re.compile(rf"(?<![\w/])(?<!\d\.)(?<!§ )(?:\d{{1,4}}{link})+$"),
         re.compile(rf"(?:{link}\d{{1,4}}(?![\w/%]|[.,]\d))+"),
     )
 
@@ -180,6 +184,12 @@ def _between(first: str, last: str) -> list[str]:
     return [f"{first[: low.start()]}{number:0{len(low[0])}}{first[low.end() :]}" for number in numbers]
 
 
+def _with_shared_prefix(before: str, symbols: list[str]) -> list[str]:
+    """Read `A.1MN, 2MN` as `A.1MN, A.2MN` too."""
+    prefix = before.removesuffix(unprefixed(before))
+    return symbols + [prefix + symbol for symbol in symbols if prefix and symbol[0].isdigit() and not _cores(symbol)]
+
+
 def _with_bare_numbers(text: str, mention: Listing, done: int) -> Listing:
     """Take in the numbers of `1, 2, 5-7 MN` and `WA 1 bis 3`."""
     [symbol] = mention.symbols
@@ -187,9 +197,8 @@ def _with_bare_numbers(text: str, mention: Listing, done: int) -> Listing:
     start, end = mention.start, mention.end
     if number := re.match(r"\d+(?=\D)", symbol):
         window = max(done, start - 200)
-        if not (found := leading.search(fold(text[window:start]))) or re.search(
-            r"[A-Z] $", text[: window + found.start()]
-        ):
+        found = leading.search(fold(text[window:start]))
+        if not found or re.search(r"[A-Z] $", text[window : window + found.start()]):  # WP 7 - 2UP
             return mention
         start, numbers, template = window + found.start(), found[0] + number[0], "{}" + symbol[number.end() :]
     elif (number := re.search(r"(?<=\D)\d+$", symbol)) and (found := trailing.match(fold(text[end : end + 200]))):
@@ -206,23 +215,34 @@ def _with_bare_numbers(text: str, mention: Listing, done: int) -> Listing:
 
 
 def _is_whole(text: str, mention: Listing, done: int) -> bool:
-    """Tell `1MN` from the start of `1MN/U` or `1MN, U`, and `MN` from the end of `U/MN` or `3 MN`."""
-    symbol, after = mention.symbols[-1], text[mention.end : mention.end + 12]
-    before = text[max(done, mention.start - 8) : mention.start]
-    goes_on = r" ?[/+] ?\w|[._]\w|[-–][^\W\d]| [-–] ?[A-Z]{1,3}\b(?! ?[\w-])| [A-Z]{1,3} ?(?:$|[,;:–-])"
+    before, after = text[max(done, mention.start - 8) : mention.start], text[mention.end : mention.end + 12]
+    return not _goes_on(mention.symbols[-1], after) and not _is_tail(mention.symbols[-1], before)
+
+
+def _goes_on(symbol: str, after: str) -> bool:
+    """Tell whether a symbol is only the start of a longer one."""
+    is_word = re.match(r"\W{1,3}[^\W\d][a-zà-ż]{3}", after)  # 1MN-tereny
+    is_next_symbol = symbol[-1].isdigit() and re.match(rf"[-–/]{re.escape(symbol[0])}", after)  # L1/L2
+    longer = [
+        r" ?[/+] ?\w|[._]\w|[-–][^\W\d]",  # 1MN/U, 1MN.2, 1MN-U
+        r" [-–] ?[A-Z]{1,3}\b(?! ?[\w-])| [A-Z]{1,3} ?(?:$|[,;:–-])",  # 1MN - U, 1MN U
+    ]
     if symbol[0].isdigit():
-        goes_on += r"| ?, ?[A-Z]{1,4}[a-z]?\b(?! ?\d)"
-    if symbol[-1].isalpha():
-        goes_on += r"|,[^\W\d]" + ("" if symbol[0].isdigit() else r"|[-–]\d")
-    if re.match(goes_on, after) and not (symbol[-1].isdigit() and re.match(rf"[-–/]{re.escape(symbol[0])}", after)):
-        return False
+        longer.append(r" ?, ?[A-Z]{1,4}[a-z]?\b(?! ?\d)")  # 1MN, U
+    elif symbol[-1].isalpha():
+        longer.append(r",[^\W\d]|[-–]\d")  # MN,U and RR-5
+    return not (is_word or is_next_symbol) and any(re.match(ending, after) for ending in longer)
+
+
+def _is_tail(symbol: str, before: str) -> bool:
+    """Tell whether a symbol is only the end of a longer one: the `MN` of `3 MN` or `U/MN`, but not of `Z4.MN`."""
     if symbol[0].isalpha() and re.search(r"\d[ .-]$|[A-Z](?:[,–-]| [-–] ?)$|\d ?[A-Z]+, $", before):
-        return bool(re.search(r"[A-Z]\d*\. ?$", before))
-    return not re.search(r"\w ?[/+] ?$", before)
+        return not re.search(r"[A-Z]\d*\. ?$", before)
+    return bool(re.search(r"\w ?[/+] ?$", before))
 
 
 def _with_prefix(text: str, mention: Listing, done: int) -> Listing:
     prefix = _PREFIX.search(text[max(done, mention.start - 20) : mention.start])
     if not prefix or not (mention.symbols[0][0].isdigit() or prefix[0].endswith((".", "_"))):
         return mention
-    return mention._replace(start=mention.start - len(prefix[0]), prefix=_key(prefix[0]))
+    return mention._replace(start=mention.start - len(prefix[0]), prefix=_spelling(prefix[0]))

@@ -65,7 +65,12 @@ def subject(paragraph: Paragraph) -> str:
     """Give a title that runs into its text: the words before the first stop, verb or new sentence."""
     head = " ".join(paragraph.folded.split(" ", _SUBJECT_WORDS)[:_SUBJECT_WORDS])
     words = paragraph.words
-    ends = {stop.start() for stop in re.finditer(r"[.:;] |: ?$| [-–—] |(?<=\)) [A-Z][a-z]", words[: len(head)])}
+    ends = {
+        stop.start()
+        for stop in re.finditer(
+            r"[.:;] |: ?$| [-–—] |(?<=[A-Z\d])[-–](?=[a-z]{4})|(?<=\)) [A-Z][a-z]", words[: len(head)]
+        )
+    }
     ends |= {verb.start() for verb in pattern("verb", "purpose", "rule").finditer(head)}
     ends |= {
         zone.end() for zone in pattern("zone").finditer(head) if re.match(r" [A-Z][a-z]+ [a-z]", words[zone.end() :])
