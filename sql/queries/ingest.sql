@@ -102,7 +102,7 @@ CREATE TEMPORARY TABLE incoming ON COMMIT DROP AS
 SELECT plan_id, dataset, plan, region, zone_id, symbol, name, map_text, map_label, attributes,
        area_m2, perimeter_m, geom, line_geom, point_geom
 FROM zone WITH NO DATA;
-ALTER TABLE incoming ADD position bigint GENERATED ALWAYS AS IDENTITY;
+ALTER TABLE incoming ADD position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY;
 CREATE TEMPORARY TABLE pair (position bigint PRIMARY KEY, fid bigint UNIQUE) ON COMMIT DROP;
 
 -- name: copy_incoming
@@ -113,7 +113,7 @@ FROM STDIN (FORMAT binary);
 
 -- name: analyze_incoming
 -- Autovacuum cannot see temporary tables.
-ANALYZE incoming (position, zone_id, symbol);
+ANALYZE incoming (position);
 
 -- name: respell_incoming
 -- Gives the new labels the dataset's spelling.

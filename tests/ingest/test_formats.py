@@ -41,7 +41,9 @@ def test_formats(dataset, sql, blocks, save, tmp_path, name, options):
     [(",", "utf-8", ""), (";", "utf-8-sig", "Plan, 2024\n\n"), ("\t", "utf-16", ""), (";", "windows-1250", "sep=;\n")],
 )
 def test_csv(dataset, sql, blocks, tmp_path, separator, encoding, title):
-    table = blocks().to_wkt().rename(columns=str.upper).to_csv(sep=separator, index=False)
+    table = (
+        blocks().to_wkt().rename(columns=lambda name: name.replace("_", " ").upper()).to_csv(sep=separator, index=False)
+    )
     (path := tmp_path / "plan.csv").write_text(f"{title}{table}{separator * 3}\n", encoding=encoding)
     dataset.ingest(path, crs="EPSG:2180", encoding=None if "8" in encoding else encoding)
     assert sql(ZONES) == EXPECTED
@@ -125,7 +127,9 @@ def test_a_postgis_table(dataset, database, sql, create_database, cli):
 
 
 def test_fields(dataset, sql, blocks, save):
-    zones = blocks(3, NAME=["Old Town", None, "Mill"], nr=[12.0, 7.5, None], use=["a\r\nb", " ", "c"], height=[9, 8, 7])
+    zones = blocks(
+        3, NAME=["Old Town", None, "Mill"], nr=[12.0, 7.5, None], use=["a\r\nb", "\xa0", "c"], height=[9, 8, 7]
+    )
     zones["Label"] = ["single  family", "Single Family", "Single Family"]
     dataset.ingest(save(zones.drop(columns="text")), id_field="NR", text_field=["use", "symbol"])
     assert sql("SELECT zone_id, text, label, attributes FROM zoneclf.zones ORDER BY symbol") == [

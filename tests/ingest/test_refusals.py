@@ -55,6 +55,12 @@ def test_a_truncated_file(refused, blocks, save, name):
     refused(path, "cannot be|damaged|cut short")
 
 
+def test_a_geojson_feature_without_its_type_is_not_dropped(refused, blocks, save):
+    path = save(blocks(), "plan.geojson")
+    path.write_text(path.read_text().replace('"type": "Feature",', "", 1))
+    refused(path, "Only 3 of its 4 features")
+
+
 def test_a_missing_file(cli, tmp_path):
     assert "no such file" in cli("ingest", tmp_path / "plan.shp", "--dataset", "test", status=2).stderr
 

@@ -21,10 +21,14 @@ Texts = list[str | None]
 
 
 def find_field(name: str, fields: Sequence[str]) -> str | None:
-    """Find a field in any letter case. GDAL splits a GML link into its title and its address."""
-    spellings = {field.strip().casefold(): field for field in fields} | {field: field for field in fields}
-    wanted = [name, *(name.strip().casefold() + suffix for suffix in ("", "_title", "_href"))]
+    """Find a field in any letter case and spacing. GDAL splits a GML link into its title and its address."""
+    spellings = {_plain(field): field for field in fields} | {field: field for field in fields}
+    wanted = [name, *(_plain(name + suffix) for suffix in ("", "_title", "_href"))]
     return next((spellings[each] for each in wanted if each in spellings), None)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
 def require_fields(layers: Iterable[Layer], options: ReadOptions) -> None:

@@ -85,8 +85,7 @@ def _layers(copy: Path, encoding: str | None) -> list[Layer]:
         return [parquet.layer(copy)]
     workspace.refuse_links(copy)
     options = quirks.ready(copy, encoding)
-    if encoding:
-        workspace.refuse_links(copy)  # decoding may have brought one to light
+    workspace.refuse_links(copy)  # again, as rewriting may have brought one to light
     try:
         names = [0] if suffix in _SINGLE_LAYER else pyogrio.list_layers(copy)[:, 0]  # opening may read the whole file
     except DataSourceError as error:
@@ -116,12 +115,14 @@ def _batches(copy: Path, encoding: str | None, options: dict[str, Any], where: s
                 first += len(batch)
     except UnicodeError:
         raise
-    except (ValueError, OSError) as error:
+    except (ValueError, OverflowError, OSError) as error:
         subject = f"--where {where} cannot be applied" if where and first == 1 else "The file cannot be read to its end"
         raise InputError(f"{subject}: {str(error).replace(f'{copy.parent}{os.sep}', '')}") from None
 
 
 def _values(column: pa.Array, encoding: str | None) -> list[Any]:
+    if pa.types.is_date(column.type):  # files hold years that Python's dates do not reach
+        column = column.cast(pa.string())
     try:
         return list(column.to_pylist())
     except UnicodeDecodeError:  # GDAL hands on the bytes of a file that states no encoding

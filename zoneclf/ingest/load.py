@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from psycopg.errors import DataError, ProgramLimitExceeded
+
 from zoneclf.db import Database, Row, Transaction
 from zoneclf.errors import InputError
 from zoneclf.ingest import layout, records, store
@@ -47,7 +49,7 @@ class Load:
                     try:
                         with database.transaction() as tx:
                             reports.append(self._write(tx, plan))
-                    except InputError as error:
+                    except (InputError, DataError, ProgramLimitExceeded) as error:
                         failures.append(self._failure(error, plan.origin.title if len(plans) > 1 else None))
         except (InputError, PermissionError) as error:
             if isinstance(error, NoZonesError) and self.source.in_folder and not self._held_a_plan(database):

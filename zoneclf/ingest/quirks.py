@@ -3,8 +3,7 @@
 import codecs
 import csv
 import itertools
-import mmap
-import shutil
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +18,9 @@ from zoneclf.ingest.layers import NoZonesError
 
 _GEOMETRY_COLUMNS = ("wkt", "geometry", "geom", "the_geom", "wkb_geometry", "wkt_geom", "geometry_wkt", "shape")
 _TITLE_LINES = 100
+_ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")  # or an escaped backslash, which stays
+_GEOMETRY = re.compile(r'"geometry"\s*:\s*\{\s*"(?:type|coordinates)"')
+_FEATURE = re.compile(r'"type"\s*:\s*"Feature"')
 
 
 def ready(copy: Path, encoding: str | None) -> dict[str, str | None]:
@@ -70,18 +72,26 @@ def _require_whole_xml(copy: Path) -> None:
 
 
 def _ready_json(copy: Path, encoding: str | None) -> None:
-    """GDAL ends a text at an escaped NUL. A byte-order mark, which cleaning removes too, takes its place."""
-    if encoding:
-        with _rewriting(copy, encoding) as (text, rewritten):
-            shutil.copyfileobj(text, rewritten)
-    if not copy.stat().st_size:
-        return
-    with copy.open("r+b") as stream, mmap.mmap(stream.fileno(), 0) as content:
-        at = -1
-        while (at := content.find(rb"\u0000", at + 1)) > 0:
-            before = content[max(0, at - 64) : at]
-            if (len(before) - len(before.rstrip(b"\\"))) % 2 == 0:
-                content[at : at + 6] = rb"\ufeff"
+    """GDAL ends a text at an escaped NUL, and passes over features with no type without a word."""
+    geometries = features = 0
+    with _rewriting(copy, encoding) as (text, rewritten):
+        for piece in _pieces(text):
+            rewritten.write(_ESCAPED_NUL.sub(r"\1", piece) if r"\u0000" in piece else piece)
+            geometries += len(_GEOMETRY.findall(piece))
+            features += len(_FEATURE.findall(piece))
+    if geometries > features:
+        raise InputError(
+            f'Only {features:,} of its {geometries:,} features say "type": "Feature", as GeoJSON requires.'
+        )
+
+
+def _pieces(text: TextIO) -> Iterator[str]:
+    """Read JSON, which may be one long line, in pieces that end at a brace."""
+    rest = ""
+    while block := text.read(2**22):
+        piece, brace, rest = (rest + block).rpartition("}")
+        yield piece + brace
+    yield rest
 
 
 @contextmanager

@@ -21,9 +21,8 @@ def as_text(value: Any) -> str | None:
         text = "" if value is None else str(value)
     if len(text) > limits.TEXT_CHARACTERS:
         raise InputError(f"A text has {len(text):,} characters; the limit is {limits.TEXT_CHARACTERS:,}: {text[:40]}…")
-    return (
-        unicodedata.normalize("NFC", text.replace("\0", "").replace("\ufeff", "").replace("\r\n", "\n")).strip() or None
-    )
+    text = text.replace("\0", "").replace("\ufeff", "").replace("\xa0", " ").replace("\r\n", "\n")
+    return unicodedata.normalize("NFC", text).strip() or None
 
 
 def as_json(value: Any) -> Any:
