@@ -110,5 +110,5 @@ WITH pruned AS (
 SELECT count(*) FROM pruned;
 
 -- name: analyze
--- Tells the planner of a large write, where this role may.
-ANALYZE (SKIP_LOCKED) prediction;
+-- Tells the planner of a large write.
+SELECT analyze_predictions();

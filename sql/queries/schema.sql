@@ -23,6 +23,12 @@ SET LOCAL search_path = public;
 CREATE EXTENSION IF NOT EXISTS postgis;
 CREATE EXTENSION IF NOT EXISTS vector;
 
+-- name: versions
+-- The versions of the server and of the extensions in this database.
+SELECT 'PostgreSQL' AS name, split_part(current_setting('server_version'), ' ', 1) AS version
+UNION ALL
+SELECT CASE extname WHEN 'vector' THEN 'pgvector' ELSE 'PostGIS' END, extversion FROM pg_extension WHERE extname IN ('postgis', 'vector');
+
 -- name: create
 -- The public views and functions stand apart from the tables. An owner who may not create schemas can be given them.
 DO $$

@@ -14,6 +14,8 @@ COMMAND_MODULES = (  # in the order of --help
     "review",
     "search",
     "models",
+    "jobs",
+    "status",
     "server",
 )
 

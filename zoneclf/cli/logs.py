@@ -11,6 +11,7 @@ from typing import Literal
 
 from zoneclf import progress
 from zoneclf.cli.output import printable
+from zoneclf.redaction import redact
 
 Format = Literal["text", "json"]
 
@@ -27,7 +28,7 @@ class _Lines(logging.Handler):
         self.form = form
 
     def emit(self, record: logging.LogRecord) -> None:
-        level, message = record.levelname.lower(), record.getMessage()
+        level, message = record.levelname.lower(), redact(record.getMessage())
         if self.form == "json":
             line = json.dumps({"time": datetime.now(UTC).isoformat(), "level": level, "message": message})
         else:

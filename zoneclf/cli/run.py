@@ -9,11 +9,17 @@ from zoneclf.cli.app import command
 from zoneclf.pipeline import Dataset
 from zoneclf.pipeline.demo import DemoOptions, DemoResult
 from zoneclf.pipeline.demo import demo as run_demo
+from zoneclf.pipeline.preview import Preview
 from zoneclf.pipeline.run import RunOptions, RunResult
 
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Tell what would be done, and write nothing.")]
 
-def summary(result: RunResult) -> str:
-    """Word what each stage did."""
+
+def summary(result: RunResult | Preview) -> str:
+    """Word what each stage did, or would do."""
+    if isinstance(result, Preview):
+        lines = [*(f"Changed: {file}" for file in result.files), *(f"Would fail: {each}" for each in result.problems)]
+        return "\n".join([*lines, f"Would run: {', '.join(result.stages) or 'nothing'}."])
     stages = {"train": result.train, "predict": result.predict}
     return "\n".join([*([ingest.summary(result.ingest)] if result.ingest else []), output.describe(stages)])
 
@@ -22,10 +28,11 @@ def summary(result: RunResult) -> str:
 def run(
     dataset: Dataset,
     files: Annotated[list[str] | None, typer.Argument(help="Map files or folders of them.")] = None,
+    dry_run: DryRun = False,
     **options: Unpack[RunOptions],
-) -> RunResult:
+) -> RunResult | Preview:
     """Take plans from files to predictions. Only what is out of date is done again."""
-    return dataset.run(files or (), **options)
+    return (dataset.dry_run if dry_run else dataset.run)(files or (), **options)
 
 
 def _tour(result: DemoResult) -> str:

@@ -2,16 +2,18 @@
 
 import os
 import shutil
+from typing import Annotated
 
 import typer
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from zoneclf.cli import logs
 from zoneclf.cli.app import command, exit_status, group
-from zoneclf.db import Database
+from zoneclf.db import Database, Row
 from zoneclf.db.embedded import EmbeddedServer
+from zoneclf.db.roles import create_roles
 
-db = group("db", "Start, stop and upgrade the database.")
+db = group("db", "Start, stop and upgrade the database, and set up its roles.")
 
 
 @command(db)
@@ -44,6 +46,12 @@ def upgrade() -> str:
     from zoneclf.db.upgrade import upgrade
 
     return "The schema is now up to date." if upgrade(Database()) else "The schema was already up to date."
+
+
+@command(db)
+def roles(prefix: Annotated[str, typer.Option(help="The start of the roles' names.")] = "zoneclf") -> list[Row]:
+    """Create the roles admin, jobs, reviewer and reader, and give them their rights."""
+    return create_roles(Database(), prefix)
 
 
 @db.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

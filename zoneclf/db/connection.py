@@ -7,9 +7,11 @@ mode may stand between zoneclf and the server.
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
@@ -17,6 +19,9 @@ from psycopg.rows import dict_row
 
 from zoneclf.db import files
 from zoneclf.errors import InputError, ZoneclfError
+
+if TYPE_CHECKING:
+    from zoneclf.db.embedded import EmbeddedServer
 
 Row = dict[str, Any]
 
@@ -58,15 +63,30 @@ class Transaction:
         return self.connection.cursor().copy(files.query(query), parameters or None)
 
 
+class UnreachableError(ZoneclfError):
+    """The server cannot be reached, or refuses the login."""
+
+
+@dataclass(frozen=True)
+class Lease:
+    """Proof that a job has a dataset's lock: the connection that holds the lock holds one on `token` too."""
+
+    dataset: str
+    token: int
+
+
 class Database:
     """A zoneclf database: the one at `url`, else at ZONECLF_DATABASE_URL, else the embedded server's.
 
     It connects on first use and keeps idle connections for reuse. It can be sent to another process.
+    While it has a `lease`, a transaction opens only if the lease is still held.
     """
 
     def __init__(self, url: str | None = None) -> None:
         self._url = url or os.environ.get(URL_VARIABLE) or None
         self.embedded = self._url is None
+        self.lease: Lease | None = None
+        self._server: EmbeddedServer | None = None
         self._idle: list[psycopg.Connection[Row]] = []
         self._checked = False
 
@@ -74,7 +94,8 @@ class Database:
         return "Database()"  # a URL may hold a password, and schedulers log their tasks' arguments
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_url": self.url, "_idle": []}
+        """Have the other process start no server, and check the schema against its own release."""
+        return {**self.__dict__, "_url": self.url, "_server": None, "_idle": [], "_checked": False}
 
     def __del__(self) -> None:
         self.close()
@@ -85,25 +106,22 @@ class Database:
         if self._url is None:
             from zoneclf.db.embedded import EmbeddedServer
 
-            self._url = EmbeddedServer().start()
+            self._server = EmbeddedServer()
+            self._url = self._server.start()
         return self._url.replace("postgresql+psycopg://", "postgresql://", 1)
 
     def connect(self) -> psycopg.Connection[Row]:
         """Open a new connection, outside any transaction, without looking at the schema."""
-        try:
-            options: Row = {"application_name": "zoneclf", "connect_timeout": 20, **conninfo_to_dict(self.url)}
-        except psycopg.ProgrammingError:  # its message quotes the URL, password included
-            raise InputError(
-                f"The database URL cannot be read. Write {URL_VARIABLE} as postgresql://user:password@host/database, "
-                "with special characters percent-encoded."
-            ) from None
-        if "@" in str(options.get("host", "")).lstrip("@") and not str(options["host"]).startswith("/"):
-            raise InputError("The database URL holds two @ signs. Write an @ in the password as %40.")
+        options = {"application_name": "zoneclf", "connect_timeout": 20, **read_url(self.url)}
         options["client_encoding"] = "utf8"
         try:
             return psycopg.connect(autocommit=True, prepare_threshold=None, row_factory=dict_row, **options)
         except psycopg.OperationalError as error:
-            raise ZoneclfError(f"Cannot connect to the database: {str(error).splitlines()[0]}") from None
+            # A job that is under way leaves the server alone: someone has stopped it.
+            if self._server and not self.lease and not self._server.running():
+                self._server.start()
+                return self.connect()
+            raise UnreachableError(f"Cannot connect to the database: {str(error).splitlines()[0]}") from None
 
     @contextmanager
     def transaction(self, *, snapshot: bool = False) -> Iterator[Transaction]:
@@ -114,12 +132,17 @@ class Database:
             require_current(self)
             self._checked = True
         with self.unchecked_transaction(snapshot=snapshot) as tx:
+            if (lease := self.lease) and not tx.value("runs.join_writers", dataset=lease.dataset, token=lease.token):
+                raise ZoneclfError(
+                    f"The job has lost its lock on {lease.dataset} with its connection, so it stops. "
+                    "Run it again to finish the work."
+                )
             yield tx
 
     @contextmanager
     def unchecked_transaction(self, *, snapshot: bool = False) -> Iterator[Transaction]:
-        """Open a transaction whatever the schema's version."""
-        connection = self._idle.pop() if self._idle else self.connect()
+        """Open a transaction whatever the schema's version and the lease."""
+        connection = self._working_connection()
         connection.isolation_level = psycopg.IsolationLevel["REPEATABLE_READ" if snapshot else "READ_COMMITTED"]
         try:
             with connection.transaction():
@@ -127,12 +150,39 @@ class Database:
                 tx.run("schema.configure")
                 yield tx
         finally:
-            if connection.closed:
-                self.close()  # the server went away, and took the idle connections with it
-            else:
+            if not connection.closed:
                 self._idle.append(connection)
 
     def close(self) -> None:
         """Close the idle connections."""
         while self._idle:
             self._idle.pop().close()
+
+    def _working_connection(self) -> psycopg.Connection[Row]:
+        """Reuse an idle connection, unless a restart or a timeout has ended it."""
+        while True:
+            try:
+                connection = self._idle.pop()
+                connection.execute("")
+            except IndexError:
+                return self.connect()
+            except psycopg.Error:
+                connection.close()
+            else:
+                return connection
+
+
+def read_url(url: str) -> Row:
+    """Split a URL into libpq's options. Refuse one in which part of the password would pass for something else."""
+    try:
+        options: Row = conninfo_to_dict(url)
+    except psycopg.ProgrammingError:  # its message quotes the URL, password included
+        options = {"port": "unreadable"}
+    host = options.get("host", "").lstrip("@")
+    stray_at = "@" in options.get("dbname", "") or ("@" in host and not host.startswith("/"))
+    if stray_at or not re.fullmatch(r"[\d,]*", options.get("port", "")):
+        raise InputError(
+            f"The database URL cannot be read. Write {URL_VARIABLE} as postgresql://user:password@host/database, "
+            "with special characters percent-encoded: an @ as %40, a / as %2F."
+        )
+    return options

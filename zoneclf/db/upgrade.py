@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast
@@ -21,6 +22,8 @@ from zoneclf.errors import ZoneclfError
 if TYPE_CHECKING:
     from zoneclf.db.connection import Database
 
+OLDEST = {"PostgreSQL": (15, 0), "PostGIS": (3, 3), "pgvector": (0, 7)}
+
 
 def upgrade(database: Database) -> bool:
     """Bring the schema up to date in one transaction, and tell whether anything had to change."""
@@ -28,12 +31,14 @@ def upgrade(database: Database) -> bool:
         if schema_state(tx) == "current":
             return False
         _create_extensions(tx)
+        _require_versions(tx)
         tx.run("schema.create")
         tx.run("schema.configure")  # again, now that the extensions' schemas are known
         with plain_rows(tx):
             command.upgrade(config, "head")
         for source in files.objects().values():
             tx.connection.execute(source)
+        tx.run("roles.grant")
         tx.run("schema.record", release=__version__, digest=files.objects_digest())
     return True
 
@@ -71,6 +76,13 @@ def plain_rows(tx: Transaction) -> Iterator[None]:
         yield
     finally:
         tx.connection.row_factory = usual
+
+
+def _require_versions(tx: Transaction) -> None:
+    for row in tx.rows("schema.versions"):
+        if (*map(int, re.findall(r"\d+", row["version"])), 0) < OLDEST[row["name"]]:
+            needed = ", ".join(f"{name} {major}.{minor}" for name, (major, minor) in OLDEST.items())
+            raise ZoneclfError(f"The server has {row['name']} {row['version']}. zoneclf needs at least {needed}.")
 
 
 def _create_extensions(tx: Transaction) -> None:

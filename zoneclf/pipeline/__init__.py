@@ -9,10 +9,13 @@ from zoneclf.pipeline import graph as _graph
 from zoneclf.pipeline import ingest as _ingest
 from zoneclf.pipeline import models as _models
 from zoneclf.pipeline import predict as _predict
+from zoneclf.pipeline import preview as _preview
+from zoneclf.pipeline import remove as _remove
 from zoneclf.pipeline import report as _report
 from zoneclf.pipeline import review as _review
 from zoneclf.pipeline import run as _run
 from zoneclf.pipeline import search as _search
+from zoneclf.pipeline import status as _status
 from zoneclf.pipeline import train as _train
 from zoneclf.pipeline.context import Context
 
@@ -37,6 +40,9 @@ class Dataset(Context):
     promote = _models.promote
     rollback = _models.rollback
     prune = _models.prune
+    dry_run = _preview.dry_run
+    status = _status.status
+    remove = _remove.remove
 
 
 __all__ = ["Dataset"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
+import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -13,8 +14,10 @@ from typing import Any, TypeVar
 import psycopg
 
 from zoneclf.db import Database, Row, Transaction
+from zoneclf.db.connection import Lease
 from zoneclf.errors import InputError, ZoneclfError
 from zoneclf.progress import track
+from zoneclf.redaction import redact
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +44,8 @@ class Context:
         """
         if not name.strip() or "\0" in name:
             raise InputError("A dataset needs a name, for example --dataset region.")
+        if scheduler and "@" in scheduler:
+            raise InputError("A scheduler's address holds no login. Write it as tcp://host:8786 or tls://host:8786.")
         self.name = name
         self.database = Database(url)
         self.scheduler = scheduler
@@ -58,9 +63,8 @@ class Context:
     def locked(self) -> Iterator[None]:
         """Wait until no other job writes this dataset, and keep them waiting. Readers are never held up."""
         with self._guarded() as guard:
-            if not guard.value("runs.try_lock_dataset", dataset=self.name):
-                log.info("Waiting for another job on %s", self.name)
-                guard.run("runs.lock_dataset", dataset=self.name)
+            if self.database.lease is None:
+                self.database.lease = self._take_lock(guard)
             yield
 
     @contextmanager
@@ -73,6 +77,7 @@ class Context:
             with self.database.transaction() as tx:
                 run = Run(tx.value("runs.start", dataset=self.name, stage=stage, settings=as_json(settings)))
                 guard.run("runs.hold", run_id=run.id)
+            guard.run("runs.drop_snapshot")
             try:
                 yield run
             except BaseException as error:
@@ -89,9 +94,13 @@ class Context:
 
         A worker may die after it has committed, so running a task twice must do no harm.
         """
-        work = partial(function, self.database)
+        results: Iterator[Result] = map(partial(function, self.database), tasks)
+        if self.scheduler and tasks:
+            from zoneclf.pipeline.workers import map_on_cluster
+
+            results = map_on_cluster(self.scheduler, function, self.database, tasks)
         with track(description, len(tasks)) as advance:
-            for result in map(work, tasks):
+            for result in results:
                 advance(1)
                 yield result
 
@@ -106,11 +115,22 @@ class Context:
                 self._guard.run("runs.never_time_out")
                 yield self._guard
             finally:
-                self._guard = None
+                self._guard = self.database.lease = None
+
+    def _take_lock(self, guard: Transaction) -> Lease:
+        if not guard.value("runs.try_lock_dataset", dataset=self.name):
+            log.info("Waiting for another job on %s", self.name)
+            guard.run("runs.lock_dataset", dataset=self.name)
+        lease = Lease(self.name, secrets.randbits(63))
+        guard.run("runs.hold_lease", token=lease.token)
+        with guard.connection.transaction(force_rollback=True):  # a savepoint, which lets go of this lock again
+            guard.run("runs.wait_for_writers", dataset=self.name)
+        return lease
 
     def _finish(self, run: Run) -> None:
-        with self.database.transaction() as tx:
-            tx.run("runs.finish", run_id=run.id, counts=as_json(run.counts), error=run.error)
+        error = run.error and redact(run.error).replace("\0", "").encode(errors="replace").decode()
+        with self.database.unchecked_transaction() as tx:  # also if the lock is lost
+            tx.run("runs.finish", run_id=run.id, counts=as_json(run.counts), error=error)
 
 
 def as_json(value: Any) -> str:

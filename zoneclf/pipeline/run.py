@@ -49,18 +49,19 @@ class RunResult:
 def run(context: Context, files: Files = (), **options: Unpack[RunOptions]) -> RunResult:
     """Ingest files, and bring the graph, the embeddings, the model and the predictions up to date."""
     options = checked(options, RunOptions)
-    _check_early(options)
+    check_early(options)
     with context.locked():
         ingest_options = pick(options, IngestOptions)
         ingested = ingest(context, files, **ingest_options) if files or ingest_options else None
         graph(context, **pick(options, GraphOptions))
         if embed_options := pick(options, EmbedOptions):  # else the model says which embeddings it needs
             embed(context, **embed_options)
-        trained = None if "using" in options else _train_if_due(context, options)
+        due = due_training(context, options)
+        trained = train_recipe(context, **due) if due else None
         return RunResult(ingested, trained, predict(context, **pick(options, PredictOptions)))
 
 
-def _check_early(options: RunOptions) -> None:
+def check_early(options: RunOptions) -> None:
     """Refuse a mistake in a late stage's options before an early stage has changed anything."""
     if "using" in options and (clash := options.keys() & {"model", "setting", "seed", "review_level"}):
         raise InputError(f"--using takes a trained model, so --{min(clash).replace('_', '-')} has no effect. Drop one.")
@@ -69,21 +70,24 @@ def _check_early(options: RunOptions) -> None:
         load_scheme(options["classes"])
 
 
-def _train_if_due(context: Context, options: RunOptions) -> TrainResult | None:
-    """Train if there is no model or another is asked for. A model that is merely newer must be no worse."""
+def due_training(context: Context, options: RunOptions) -> Row | None:
+    """Give `train_recipe`'s arguments if there is no model or another is asked for. A newer one must be no worse."""
+    if "using" in options:
+        return None
     last, classes, when = last_requested_model(context), options.get("classes"), options.get("retrain", "when-due")
     earlier = ModelRecipe(**last["options"]) if last else None
     recipe = recipe_for(options, earlier)
+    training = {"recipe": recipe, "classes": classes}
     if promoted_model(context) is None or (last is None and options.keys() & {"model", "setting"}):
-        return train_recipe(context, recipe, classes, "always")
+        return training | {"promote": "always"}
     if last is None or when == "never":  # a borrowed model stays
         return None
     scheme, settings = inputs.choose_scheme(context, classes), inputs.dataset_inputs(context)
     same_inputs = all(last[key] == value for key, value in settings.items())
     if not (recipe == earlier and same_inputs and scheme == Scheme.from_definition(last["scheme"])):
-        return train_recipe(context, recipe, classes, options.get("promote", "always"))
+        return training | {"promote": options.get("promote", "always")}
     if when == "on-change" or _labels_moved(context, last, scheme):
-        return train_recipe(context, recipe, classes, options.get("promote", "if-no-worse"), only_if_new=True)
+        return training | {"promote": options.get("promote", "if-no-worse"), "only_if_new": True}
     return None
 
 

@@ -76,9 +76,8 @@ def train_recipe(
     context.settings()
     with context.recorded("train", {**asdict(recipe), "classes": classes, "promote": promote}) as run:
         scheme, settings = inputs.choose_scheme(context, classes), inputs.dataset_inputs(context)
-        fingerprint = inputs.fingerprint(inputs.data_state(context), settings, scheme.definition, asdict(recipe))
-        with context.database.transaction() as tx:
-            model_id = known = tx.value("models.find", dataset=context.name, fingerprint=fingerprint)
+        fingerprint, known = find_trained(context, recipe, scheme)
+        model_id = known
         if known is None:
             from zoneclf.prediction.training import train_and_store
 
@@ -101,6 +100,14 @@ def train_recipe(
         result = TrainResult(model_id, recipe.model, scheme.name, **scores, trained=known is None, promoted=promoted)
         run.counts = asdict(result)
     return result
+
+
+def find_trained(context: Context, recipe: ModelRecipe, scheme: Scheme) -> tuple[str, Any]:
+    """Give a training's fingerprint, and the id of the model that it gave before, if any."""
+    parts = inputs.data_state(context), inputs.dataset_inputs(context), scheme.definition, asdict(recipe)
+    fingerprint = inputs.fingerprint(*parts)
+    with context.database.transaction() as tx:
+        return fingerprint, tx.value("models.find", dataset=context.name, fingerprint=fingerprint)
 
 
 def same_scheme(model: Mapping[str, Any], classes: str | Path | None) -> bool:

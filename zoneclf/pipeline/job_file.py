@@ -1,0 +1,153 @@
+"""Reads a job's TOML file. Its keys are the stages' options, and its paths are relative to it."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from difflib import get_close_matches
+from pathlib import Path
+from types import UnionType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from zoneclf.errors import InputError
+from zoneclf.ingest.options import IngestOptions
+from zoneclf.options import checked, pick
+from zoneclf.pipeline.evaluate import EvaluateOptions
+from zoneclf.pipeline.run import RunOptions, check_early
+
+Options = dict[str, Any]
+
+_KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false", date: "a date"}
+
+
+class _SourceKeys(IngestOptions, total=False):
+    files: Sequence[str]
+
+
+class _JobKeys(RunOptions, total=False):
+    dataset: str
+    scheduler: str
+    source: Sequence[Mapping[str, Any]]
+    evaluate: Mapping[str, Any]
+    report: str
+
+
+@dataclass(frozen=True)
+class JobFile:
+    """A pipeline: what to ingest with which options, the later stages' options, and what to score and report."""
+
+    path: Path
+    dataset: str
+    scheduler: str | None
+    sources: list[tuple[list[str], Options]]
+    options: Options
+    evaluate: Options | None
+    report: Path | None
+
+
+def read_job(file: str | os.PathLike[str]) -> JobFile:
+    """Read a job and check every key, before any work begins."""
+    path = Path(file).expanduser().absolute()
+    try:
+        return _job(path, tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not TOML in UTF-8: {error}.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _job(path: Path, document: Options) -> JobFile:
+    keys = _table(document, _JobKeys, path.parent, "at the top")
+    if "dataset" not in keys:
+        raise InputError('Name the dataset at the top, for example dataset = "region".')
+    shared = pick(keys, IngestOptions)
+    sources = [
+        _source(shared, _table(source, _SourceKeys, path.parent, f"in [[source]] {number}"))
+        for number, source in enumerate(keys.get("source", []), 1)
+    ]
+    if shared and not sources:
+        raise InputError(f'{min(shared)} applies to a source, and there is none. Add [[source]] with files = ["..."].')
+    options = {key: value for key, value in pick(keys, RunOptions).items() if key not in shared}
+    check_early(options)  # type: ignore[arg-type]
+    scoring = _table(keys["evaluate"], EvaluateOptions, path.parent, "in [evaluate]") if "evaluate" in keys else None
+    report = Path(_beside(path.parent, keys["report"])) if "report" in keys else None
+    return JobFile(path, keys["dataset"], keys.get("scheduler"), sources, options, scoring, report)
+
+
+def _source(shared: Options, own: Options) -> tuple[list[str], Options]:
+    """Give a source the ingest options at the top, unless it only supplies the stored plans."""
+    if files := own.pop("files", None):
+        return files, shared | own
+    if not own.keys() & {"provisions", "labels"}:
+        raise InputError('A [[source]] needs files = ["..."], or provisions or labels for the stored plans.')
+    return [], own
+
+
+def _table(table: Mapping[str, Any], declared: type, folder: Path, place: str) -> Options:
+    kinds, given = get_type_hints(declared), {key.replace("-", "_"): value for key, value in table.items()}
+    for key, value in given.items():
+        if key not in kinds:
+            raise InputError(f"There is no key {key!r} {place}. {_advice(key, kinds)}")
+        if not _fits(value, kinds[key]):
+            raise InputError(f"{key} {place} must be {_in_words(kinds[key])}.")  # the value may hold a password
+    return {key: _located(folder, key, value) for key, value in checked(given, declared).items()}
+
+
+def _advice(key: str, known: Mapping[str, Any]) -> str:
+    if key in _JobKeys.__annotations__:
+        return "Move it above the first [table]."
+    close = get_close_matches(key, known, 1)
+    return f"Did you mean {close[0]}?" if close else f"The keys are: {', '.join(known)}."
+
+
+def _fits(value: Any, kind: Any) -> bool:
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return value in parts
+    if origin is UnionType:
+        return any(_fits(value, part) for part in parts)
+    if origin is Sequence:
+        return all(_fits(each, parts[0]) for each in (value if isinstance(value, list) else [value]))
+    return isinstance(value, dict) if origin is Mapping else type(value) in (kind, int if kind is float else kind)
+
+
+def _in_words(kind: Any) -> str:
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return "one of " + ", ".join(f'"{part}"' for part in parts)
+    if origin is UnionType:
+        return " or ".join(_in_words(part) for part in parts if part is not Path)
+    if origin is Sequence:
+        return f"{_in_words(parts[0])}, or a list of such"
+    return "a table" if origin is Mapping else _KINDS[kind]
+
+
+def _located(folder: Path, key: str, value: Any) -> Any:
+    """Make the paths among a key's values absolute. Some keys take either a path or a built-in name."""
+    if key == "files":
+        return [each if re.match(r"[\w+]{2,}://|(?i:PG):", each) else _beside(folder, each) for each in value]
+    if key in ("provisions", "labels"):
+        return [_owned_file(folder, each) for each in value]
+    if key in ("profile", "classes") and value.lower().endswith(".toml"):
+        return _beside(folder, value)
+    if key == "encoder" and (value.startswith(".") or (folder / value).is_dir()):
+        return _beside(folder, value)
+    return value
+
+
+def _owned_file(folder: Path, argument: str) -> str:
+    """Locate FILE or PLAN=FILE. Either part may hold an equals sign of its own."""
+    starts = [0, *(sign.end() for sign in re.finditer("=", argument))]
+    existing = (start for start in starts if Path(_beside(folder, argument[start:])).exists())
+    start = next(existing, argument.find("=") + 1)
+    return argument[:start] + _beside(folder, argument[start:])
+
+
+def _beside(folder: Path, path: str) -> str:
+    if not path.strip():
+        raise InputError("A path is empty.")
+    return str(folder / Path(path).expanduser())

@@ -1,0 +1,28 @@
+"""What the database holds, what has run, and what is out of date."""
+
+from dataclasses import dataclass
+
+from zoneclf.db import Database, Row
+from zoneclf.pipeline.context import Context
+
+
+@dataclass(frozen=True)
+class Status:
+    """Rows of the view zoneclf.status, and the latest run of each stage."""
+
+    datasets: list[Row]
+    runs: list[Row]
+
+
+def overview(database: Database, dataset: str | None = None) -> Status:
+    """Describe all datasets, or one. It reads no zones and waits for no job."""
+    with database.transaction(snapshot=True) as tx:
+        return Status(tx.rows("status.datasets", dataset=dataset), tx.rows("status.latest_runs", dataset=dataset))
+
+
+def status(context: Context) -> Status:
+    """Tell the dataset's size, its model, its latest runs and the stages that are out of date."""
+    found = overview(context.database, context.name)
+    if not found.runs:
+        context.settings()
+    return found
