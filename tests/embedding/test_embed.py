@@ -115,6 +115,7 @@ def test_a_role_that_owns_no_table_can_embed(add_plan, database, sql, tiny):
     add_plan("a", ["road", "lake"])
     sql("GRANT USAGE ON SCHEMA zoneclf, zoneclf_store TO pg_monitor")  # any role will do, and this one always exists
     sql("GRANT SELECT, INSERT, UPDATE ON ALL TABLES IN SCHEMA zoneclf_store TO pg_monitor")
+    sql("GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA zoneclf_store TO pg_monitor")
     dataset = Dataset("a", make_conninfo(database.url, options="-c role=pg_monitor"))
     assert dataset.embed(encoder=tiny).texts_encoded == 2
     assert sql("SELECT count(*) FROM pg_indexes WHERE indexname = 'embedding_hnsw_1'") == [(1,)]

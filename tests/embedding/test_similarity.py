@@ -85,6 +85,7 @@ def test_the_texts_of_deleted_zones_do_not_shorten_the_list(add_plan, sql, tiny)
 def test_a_role_with_no_right_on_any_table_can_ask(add_plan, sql, tiny):
     add_plan("a", TEXTS).embed(encoder=tiny)
     sql("BEGIN; CREATE ROLE onlooker; GRANT USAGE ON SCHEMA zoneclf TO onlooker")
+    sql("GRANT EXECUTE ON FUNCTION zoneclf.similar_zones TO onlooker")
     sql("SET ROLE onlooker; SET search_path = ''; SET TRANSACTION READ ONLY")
     assert sql("SELECT count(*) FROM zoneclf.similar_zones(1)") == [(3,)]
     sql("ROLLBACK")

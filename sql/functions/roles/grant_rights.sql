@@ -17,7 +17,7 @@ BEGIN
     END IF;
 
     -- The admin role owns everything, so that any of its members can upgrade, and no function runs as a superuser.
-    -- Functions that run as their owner are the reviewers' if they are public, else the jobs'.
+    -- Functions that run as their owner are everyone's if they only read, else the reviewers' if they are public, else the jobs'.
     -- A view with an INSTEAD OF trigger stores reviews.
     FOR statement IN
         SELECT format('ALTER TABLE %s OWNER TO %s_admin', oid::regclass, prefix) FROM pg_class c
@@ -26,8 +26,10 @@ BEGIN
         UNION ALL
         SELECT format('ALTER ROUTINE %s OWNER TO %s_admin', oid::regprocedure, prefix) FROM pg_proc WHERE pronamespace = ANY (ours)
         UNION ALL
-        SELECT format('GRANT EXECUTE ON ROUTINE %s TO %s_%s', oid::regprocedure, prefix, CASE pronamespace WHEN ours[1] THEN 'reviewer' ELSE 'jobs' END)
-        FROM pg_proc WHERE pronamespace = ANY (ours) AND prosecdef AND prorettype <> 'trigger'::regtype
+        SELECT format('GRANT EXECUTE ON ROUTINE %s TO %s_%s', oid::regprocedure, prefix, member)
+        FROM pg_proc, unnest(ARRAY['jobs', 'reviewer', 'reader']) AS member
+        WHERE pronamespace = ANY (ours) AND prosecdef AND prorettype <> 'trigger'::regtype
+          AND (provolatile <> 'v' OR member = CASE pronamespace WHEN ours[1] THEN 'reviewer' ELSE 'jobs' END)
         UNION ALL
         SELECT format('GRANT UPDATE ON %s TO %s_reviewer', oid::regclass, prefix) FROM pg_class
         WHERE relnamespace = ours[1] AND relkind = 'v' AND relhastriggers
