@@ -385,3 +385,8 @@ def test_a_table_of_uses_belongs_to_none_of_its_columns():
 )
 def test_polish_layouts(text):
     check(text, {"1MN": "alpha", "2U": "beta", "2MN": None})
+
+
+def test_a_cross_reference_at_the_start_of_a_line_does_not_end_a_passage():
+    text = f"*Section 2.1 Forest District\nThe purpose is alpha. {RULES}\nUses (see\nSection 8.1)\nCamps beta."
+    check(text, {"F=Forest": "alpha beta"})

@@ -1,4 +1,7 @@
+import json
+
 import pytest
+from shapely.geometry import box, mapping
 
 from zoneclf.errors import InputError
 
@@ -126,3 +129,17 @@ def test_a_region_that_joins_the_plan_later_does_not_inherit(add_plan, supply, w
     add_plan("county", ("2", "1MN", None, "Beton"))
     supply()
     assert (texts()["2"], texts("label")) == (None, {"1": "housing", "2": None})
+
+
+def test_one_command_takes_a_map_and_its_document_to_zones_with_provisions(cli, write, sql):
+    features = [
+        {"type": "Feature", "properties": {"symbol": symbol}, "geometry": mapping(box(x, 50, x + 0.01, 50.01))}
+        for x, symbol in [(19.0, "1MN"), (19.01, "11MN")]
+    ]
+    plan = write("plan.geojson", json.dumps({"type": "FeatureCollection", "features": features}))
+    assert "11MN" in cli("ingest", plan, "--dataset", "d", "--provisions", write("plan.txt", RESOLUTION)).stdout
+    [(symbol, section, text)] = sql("SELECT symbol, section, text FROM zoneclf.zone_provisions")
+    assert (symbol, section, text) == ("1MN", "§ 5", " ".join(RESOLUTION.split("\n")[:3]))
+    cli("ingest", "--dataset", "d", "--provisions", write("rest.csv", "symbol;text\n11MN;houses\n"))
+    cli("ingest", plan, "--dataset", "d")
+    assert dict(sql("SELECT symbol, text FROM zoneclf.zones")) == {"1MN": text, "11MN": "houses"}

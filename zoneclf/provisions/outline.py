@@ -13,7 +13,7 @@ ROMAN = {
     for o, ones in enumerate(["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"])
     if tens + ones
 }
-_END = r"(?:\s?[.:]|\s?[-–—](?= )|(?= |$))\s*"
+_END = r"(?:\s?:|\s?\.(?!\d[\d.]*[),(])|\s?[-–—](?= )|(?= |$))\s*"
 _DOTTED = re.compile(rf"(\d{{1,4}}(?:\.\d{{1,3}})+)(?:\.\s*|{_END})(?=[^\da-z]|$|\d+[A-Z]|(?<=\. ))")
 _ITEM = re.compile(r"(\(?)(\d{1,4}|[A-Za-z]|[IVX]{2,5}|[ivx]{2,5})(\)|\.(?!\d)| ?/(?= ))\s*")
 _BULLET = re.compile(r"[-–—•▪●○■*·]\s*")

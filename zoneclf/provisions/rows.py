@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from zoneclf.errors import InputError
 from zoneclf.provisions.keys import Keys, loose, loose_id
@@ -14,14 +15,15 @@ class ZoneIndex:
     def __init__(self, zones: Sequence[Zone]) -> None:
         self.zones = zones
         self.regions = sorted({zone.region for zone in zones})
-        self._by_id: dict[str, list[Zone]] = defaultdict(list)
-        self._by_symbol: dict[str, list[Zone]] = defaultdict(list)
-        for zone in zones:
-            if zone.zone_id:
-                self._by_id[loose_id(zone.zone_id)].append(zone)
-            if zone.symbol:
-                self._by_symbol[loose(zone.symbol)].append(zone)
         self._regions = Keys(self.regions, loose_id)
+
+    @cached_property
+    def _by_id(self) -> dict[str, list[Zone]]:
+        return _grouped((loose_id(zone.zone_id), zone) for zone in self.zones if zone.zone_id)
+
+    @cached_property
+    def _by_symbol(self) -> dict[str, list[Zone]]:
+        return _grouped((loose(zone.symbol), zone) for zone in self.zones if zone.symbol)
 
     def find_region(self, typed: str) -> str | None:
         """Give the plan's spelling of a region."""
@@ -34,6 +36,13 @@ class ZoneIndex:
             spelling = self.find_region(wanted)
             zones = [zone for zone in zones or [] if zone.region == spelling]
         return [zone for zone in zones or [] if _key(zone, row) == _key(row, row)] or zones or []
+
+
+def _grouped(keyed: Iterable[tuple[str, Zone]]) -> dict[str, list[Zone]]:
+    groups = defaultdict(list)
+    for key, zone in keyed:
+        groups[key].append(zone)
+    return groups
 
 
 def _key(item: Row | Zone, row: Row) -> str:

@@ -1,6 +1,7 @@
 """The documents and tables of one call: read and checked first, then stored with each plan and given to its zones."""
 
 import json
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,8 @@ from zoneclf.provisions.rows import ZoneIndex, ambiguity, refuse_conflicts
 from zoneclf.provisions.sources import Source, read_source
 
 __all__ = ["Supplies", "SupplyReport"]
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -48,6 +51,8 @@ class Supplies:
                 _require_plan(source, plans)
             if source.rows and not source.rows_by_plan.keys() & {None, *plans}:
                 raise InputError(f"The plan column of {source.name} names none of the plans: {_some(plans)}.")
+            if others := sorted(filter(None, source.rows_by_plan.keys() - set(plans))):
+                _log.warning("%s has rows for other plans, which are left out: %s.", source.name, _some(others))
 
     def apply(self, tx: Transaction, plan_id: int) -> SupplyReport:
         """Store the plan's share of the files, and bring its zones' texts and labels up to date with all it has."""
@@ -113,7 +118,8 @@ class _Share:
 
     @property
     def version(self) -> dict[str, object]:
-        return {**self.identity, "digest": self.source.digest, "whole_plan": bool(self.source.plan)}
+        scope = {"whole_plan": bool(self.source.plan), "first_region": self.first_region}
+        return {**self.identity, **scope, "digest": self.source.digest}
 
 
 def _require_plan(source: Source, plans: Sequence[str]) -> None:
@@ -157,7 +163,7 @@ def _store(tx: Transaction, plan_id: int, shares: Sequence[_Share]) -> list[tupl
     for position, share in enumerate(shares, stored[-1]["position"] + 1 if stored else 0):
         tx.run("supplied.remove_file", plan_id=plan_id, **share.identity)
         lines = json.dumps(share.source.lines) if share.source.lines else None
-        file = {**share.version, "position": position, "first_region": share.first_region, "lines": lines}
+        file = {**share.version, "position": position, "lines": lines}
         file_id = tx.value("supplied.add_file", plan_id=plan_id, **file)
         copy_rows(tx, "supplied.add_rows", ["int4", "int4", *["text"] * 7], ((file_id, *row) for row in share.rows))
         written.append((share, file_id))

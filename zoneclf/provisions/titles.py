@@ -76,7 +76,7 @@ def subject(paragraph: Paragraph) -> str:
         zone.end() for zone in pattern("zone").finditer(head) if re.match(r" [A-Z][a-z]+ [a-z]", words[zone.end() :])
     }
     for end in sorted(ends):
-        is_cut_short = pattern("zone").match(head, end + 1)
+        is_cut_short = head[end : end + 1] == " " and pattern("zone").match(head, end + 1)
         if name_words(re.sub(r"\(.*\)$", "", head[:end])) and not is_cut_short:
             return "" if pattern("reference").search(head[:end]) else words[:end]
     return words[: len(head)] if head[:1].isdigit() else ""
