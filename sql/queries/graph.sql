@@ -68,16 +68,20 @@ SELECT dimension, array_agg(fid)::text AS fids, count(*) AS zones
 FROM ordered GROUP BY dimension, vertices / %(chunk_vertices)s ORDER BY dimension, min(vertices);
 
 -- name: open_chunk
--- Makes room for a chunk's work. The planner cannot foresee how many segments a zone has, so it is told how to join them.
-SELECT set_config('enable_mergejoin', 'off', true), set_config('enable_nestloop', 'off', true),
-       set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('enable_memoize', 'off', true),
-       set_config('work_mem', '128MB', true),
-       set_config('synchronous_commit', 'off', true);  -- noting the progress waits for the disk, once for all chunks
-CREATE TEMP TABLE contact (
-    zone_fid bigint, neighbour_fid bigint, kind text, length_um bigint, closeness float8, boundary geometry
-) ON COMMIT DROP;
-CREATE TEMP TABLE found (zone_fid bigint, neighbour_fid bigint, shared_length_m float8, weight float8) ON COMMIT DROP;
+-- Makes room for a chunk's work. The planner has no statistics for it, so it is told to join by hash and read by index.
+SELECT set_config(name, 'off', true)
+FROM unnest(ARRAY['enable_mergejoin', 'enable_nestloop', 'enable_memoize', 'enable_seqscan', 'enable_bitmapscan']) AS name;
+SET LOCAL work_mem = '64MB';
+SET LOCAL synchronous_commit = off;  -- note_progress waits for the disk, once for all chunks
 CREATE TEMP TABLE piece (fid bigint, own boolean, loose boolean, geom geometry) ON COMMIT DROP;
+CREATE TEMP TABLE contact (
+    zone_fid bigint, neighbour_fid bigint, kind text, length_um bigint, boundary geometry
+) ON COMMIT DROP;
+CREATE TEMP TABLE found (
+    zone_fid bigint, neighbour_fid bigint, shared_length_m float8, weight float8, boundary geometry
+) ON COMMIT DROP;
+ALTER TABLE contact ALTER boundary SET STORAGE EXTERNAL;  -- coordinates hardly compress
+ALTER TABLE found ALTER boundary SET STORAGE EXTERNAL;
 
 -- name: lock_chunk
 -- A scheduler may run a chunk twice at once. The second waits, and finds nothing to change.
@@ -123,7 +127,7 @@ WITH close AS (
     SELECT a.fid AS a_fid, b.fid AS b_fid, a.geom AS a, b.geom AS b, a.loose, a.east, a.north
     FROM (
         SELECT *, ST_XMax(reach) - ST_XMax(geom) AS east, ST_YMax(reach) - ST_YMax(geom) AS north
-        FROM (SELECT *, widened(geom, greatest(%(tolerance_m)s, %(gap_m)s, 0.5)) AS reach FROM piece OFFSET 0) p OFFSET 0
+        FROM (SELECT *, widened(geom, reach_m(2, %(tolerance_m)s, %(gap_m)s)) AS reach FROM piece OFFSET 0) p OFFSET 0
     ) a, LATERAL (
         SELECT * FROM piece b
         WHERE b.loose AND b.geom && a.reach AND (a.own OR b.own) AND (a.fid < b.fid OR NOT a.loose AND a.fid <> b.fid)
@@ -159,21 +163,78 @@ WITH close AS (
 )
 INSERT INTO contact (zone_fid, neighbour_fid, kind, length_um, boundary)
 SELECT zone_fid, neighbour_fid, kind, length_um, CASE WHEN zone_fid < neighbour_fid THEN line END
-FROM (SELECT a_fid, b_fid, kind, sum(length_um) AS length_um, ST_LineMerge(ST_Collect(line)) AS line FROM found GROUP BY 1, 2, 3) sums,
+FROM (SELECT a_fid, b_fid, kind, sum(length_um) AS length_um, ST_Collect(line) AS line FROM found GROUP BY 1, 2, 3) sums,
 LATERAL (VALUES (a_fid, b_fid), (b_fid, a_fid)) AS both_ways (zone_fid, neighbour_fid);
 
 -- name: link_polygons
 -- Sums the contacts of each pair. Where an exact contact is lacking, it takes more than two sloppy corners can share.
 INSERT INTO found
-SELECT zone_fid, neighbour_fid, length_m, least(length_m / nullif(perimeter_m, 0), 1)
+SELECT zone_fid, neighbour_fid, length_m, least(length_m / nullif(perimeter_m, 0), 1), boundary
 FROM (
-    SELECT zone_fid, neighbour_fid, sum(length_um)::float8 / 1e6 AS length_m
+    SELECT zone_fid, neighbour_fid, sum(length_um)::float8 / 1e6 AS length_m, ST_Collect(boundary) AS boundary
     FROM contact WHERE zone_fid = ANY (%(fids)s::bigint[])
     GROUP BY zone_fid, neighbour_fid
     HAVING bool_or(kind = 'same' AND length_um > 0 OR kind = 'flush' AND length_um > 1000)
         OR sum(length_um) > 2e6 * greatest(%(tolerance_m)s, 0.5)
 ) pairs
 LEFT JOIN (SELECT fid, perimeter_m FROM zone WHERE fid = ANY (%(fids)s::bigint[]) OFFSET 0) z ON z.fid = zone_fid;
+
+-- name: drop_overlaps
+-- At tolerance 0, polygons that overlap do not touch. A sliver that reprojection leaves at a T-junction is no overlap.
+DELETE FROM found
+WHERE (
+    SELECT CASE WHEN ST_Touches(a.geom, b.geom) THEN false
+                ELSE ST_Area(in_metres(ST_Intersection(a.geom, b.geom), latitude))
+                     > shared_length_m * bend_m(longest_m / 2, longest_m, latitude) END
+    FROM (SELECT geom, perimeter_m FROM zone WHERE fid = least(zone_fid, neighbour_fid)) a,
+         (SELECT geom, perimeter_m FROM zone WHERE fid = greatest(zone_fid, neighbour_fid)) b,
+         greatest(ST_YMin(a.geom), ST_YMin(b.geom)) AS latitude,
+         coalesce((SELECT greatest(a.perimeter_m, b.perimeter_m) / 2 WHERE (zone_fid, neighbour_fid) IN (
+             SELECT zone_fid, neighbour_fid FROM contact WHERE kind = 'flush'
+         )), 0) AS longest_m
+);
+
+-- name: link_lines
+-- Links lines that have a vertex in common, or of which one ends within the tolerance of the other.
+INSERT INTO found
+SELECT a.fid, b.fid, 0, 1::float8 / count(*) OVER (PARTITION BY a.fid)
+FROM (SELECT fid, line_geom AS geom FROM zone WHERE fid = ANY (%(fids)s::bigint[])) a,
+     graph g, zones_in_reach(g, a.geom, 1) b
+WHERE g.id = %(graph_id)s AND b.fid <> a.fid AND lines_meet(a.geom, b.geom, reach_m(1, g.tolerance_m, g.gap_m));
+
+-- name: gather_points
+-- Gives each point zone around the chunk one position, to the centimetre.
+INSERT INTO piece
+SELECT fid, fid = ANY (%(fids)s::bigint[]), true, ST_SnapToGrid(ST_Centroid(point_geom), 1e-7)
+FROM zone WHERE fid = ANY (ARRAY(SELECT surroundings(%(graph_id)s, %(fids)s::bigint[], 0)));
+
+-- name: link_points
+-- Links points that have no other between them (the Gabriel graph, part of the Delaunay one), by inverse distance.
+WITH cells AS (
+    SELECT cell(geom, 0.05) AS cell, ST_Extent(geom) AS extent FROM piece WHERE own GROUP BY 1
+), site AS MATERIALIZED (
+    SELECT c.cell, fid, own AND cell(geom, 0.05) = c.cell AS own, geom, in_metres(geom, ST_YMin(extent)) AS flat
+    FROM cells c, LATERAL (SELECT * FROM piece WHERE loose AND geom && widened(extent, reach_m(0, 0, 0)) OFFSET 0) p
+), delaunay AS (
+    SELECT cell, (ST_Dump(ST_DelaunayTriangles(ST_Collect(flat), flags => 1))).geom AS side FROM site GROUP BY cell
+), ends AS MATERIALIZED (
+    SELECT cell, ST_PointN(side, n) AS one, ST_PointN(side, 3 - n) AS other FROM delaunay, generate_series(1, 2) AS n
+    UNION ALL
+    SELECT cell, flat, flat FROM site GROUP BY cell, flat HAVING count(*) > 1
+), candidate AS MATERIALIZED (
+    SELECT a.fid AS zone_fid, b.fid AS neighbour_fid, a.geom AS a, b.geom AS b,
+           ST_Length(in_metres(ST_MakeLine(a.geom, b.geom), (ST_Y(a.geom) + ST_Y(b.geom)) / 2)) AS distance_m
+    FROM (SELECT site.*, other FROM ends JOIN site ON (site.cell, flat) = (ends.cell, one) WHERE own OFFSET 0) a
+    JOIN site b ON (b.cell, b.flat) = (a.cell, a.other) AND b.fid <> a.fid
+)
+INSERT INTO found
+SELECT zone_fid, neighbour_fid, 0, closeness / sum(closeness) OVER (PARTITION BY zone_fid)::float8
+FROM candidate, int8(1e12 / greatest(distance_m, 1)) AS closeness  -- whole numbers add up the same in any order
+WHERE CASE WHEN distance_m <= reach_m(0, 0, 0) THEN NOT EXISTS (
+    SELECT FROM piece third
+    WHERE loose AND third.geom && widened(ST_LineInterpolatePoint(ST_MakeLine(a, b), 0.5), 0.51 * distance_m)
+      AND lies_between(third.geom, a, b)
+) END;
 
 -- name: write_edges
 -- Makes the edges that leave the chunk's zones equal to those found. It writes only what differs, and counts that.
@@ -197,6 +258,22 @@ WITH stored AS MATERIALIZED (
     ORDER BY zone_fid, neighbour_fid
 )
 SELECT count(*) FROM difference;
+
+-- name: draw_edges
+-- Stores the lines that maps show, once for each pair.
+WITH anchor AS MATERIALIZED (
+    SELECT fid, ST_PointOnSurface(coalesce(geom, line_geom, point_geom)) AS point FROM zone
+    WHERE fid = ANY (ARRAY(SELECT unnest(ARRAY[zone_fid, neighbour_fid]) FROM found WHERE zone_fid < neighbour_fid))
+)
+INSERT INTO edge_line AS stored (fid, graph_id, zone_fid, neighbour_fid, shared_length_m, link, boundary)
+SELECT edge_fid(zone_fid, neighbour_fid), %(graph_id)s, zone_fid, neighbour_fid, shared_length_m,
+       ST_MakeLine(a.point, b.point), ST_CollectionExtract(boundary, 2)
+FROM found JOIN anchor a ON a.fid = zone_fid JOIN anchor b ON b.fid = neighbour_fid
+WHERE zone_fid < neighbour_fid
+ON CONFLICT (fid, graph_id) DO UPDATE
+SET shared_length_m = excluded.shared_length_m, link = excluded.link, boundary = excluded.boundary
+WHERE (stored.shared_length_m, stored.link, stored.boundary)
+      IS DISTINCT FROM (excluded.shared_length_m, excluded.link, excluded.boundary);
 
 -- name: note_progress
 -- Records what the graph has worked through.

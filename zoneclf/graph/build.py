@@ -16,8 +16,12 @@ Job = TypeVar("Job")
 
 CHUNK_VERTICES = 200_000
 
-# The queries that find the contacts of points, lines and polygons, by dimension.
-_STEPS: dict[int, tuple[str, ...]] = {0: (), 1: (), 2: ("match_segments", "index_pieces", "match_pieces", "link_polygons")}
+# The queries that find the edges of points, lines and polygons, by dimension.
+_STEPS = {
+    0: ("gather_points", "index_pieces", "link_points"),
+    1: ("link_lines",),
+    2: ("match_segments", "index_pieces", "match_pieces", "link_polygons"),
+}
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,10 @@ def link_chunk(database: Database, chunk: Chunk) -> int:
         tx.run("graph.open_chunk")
         tx.run("graph.lock_chunk", **parameters)
         for step in _STEPS[chunk.dimension]:
-            tx.run(f"graph.{step}", **({} if step == "index_pieces" else parameters))
+            tx.run(f"graph.{step}", **parameters)
+        if chunk.dimension == 2 and chunk.tolerance_m == 0:
+            tx.run("graph.drop_overlaps")
+        tx.run("graph.draw_edges", **parameters)
         return int(tx.value("graph.write_edges", **parameters))
 
 

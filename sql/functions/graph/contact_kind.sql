@@ -20,8 +20,8 @@ BEGIN ATOMIC
                 SELECT *, start_m + (-tolerance_m - start_offset_m) / nullif(slope, 0) AS at_inner,
                           start_m + (greatest(tolerance_m, gap_m) - start_offset_m) / nullif(slope, 0) AS at_outer
                 FROM (
-                    SELECT abs(start_offset_m) <= zoneclf_store.bend_m(start_m, segment_m, latitude)
-                           AND abs(end_offset_m) <= zoneclf_store.bend_m(end_m, segment_m, latitude) AS flush,
+                    SELECT greatest(abs(start_offset_m), abs(end_offset_m))
+                           <= zoneclf_store.bend_m(greatest(end_m - start_m, segment_m / 2), segment_m, latitude) AS flush,
                            least(start_offset_m, end_offset_m) >= -tolerance_m
                            AND greatest(start_offset_m, end_offset_m) <= greatest(tolerance_m, gap_m) AS whole,
                            (end_offset_m - start_offset_m) / (end_m - start_m) AS slope

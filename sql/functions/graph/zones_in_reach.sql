@@ -4,7 +4,7 @@ RETURNS TABLE (fid bigint, plan_id int, geom geometry)
 LANGUAGE plpgsql STABLE ROWS 10 SET search_path FROM CURRENT SET enable_seqscan = off SET plan_cache_mode = force_generic_plan
 AS $$
 DECLARE
-    reach geometry := zoneclf_store.widened(box, CASE dimension WHEN 0 THEN 2000 ELSE greatest(g.tolerance_m, g.gap_m, 0.5) END);
+    reach geometry := zoneclf_store.widened(box, zoneclf_store.reach_m(dimension, g.tolerance_m, g.gap_m));
 BEGIN
     RETURN QUERY
     SELECT z.fid, z.plan_id, z.geom FROM (

@@ -1,7 +1,7 @@
 """The neighbour graph and the zones' shapes."""
 
 from geoalchemy2 import Geometry
-from sqlalchemy import BigInteger, Column, Double, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import BigInteger, Column, Double, Index, Integer, Table, Text, UniqueConstraint
 from sqlalchemy.dialects.postgresql import REAL
 
 from zoneclf.db.tables.base import identity, metadata, owner, required
@@ -27,6 +27,21 @@ Table(
     required("shared_length_m", Double),
     required("weight", Double),
     comment="A row for each direction between neighbours. The weight is shared length over the zone's perimeter.",
+)
+
+Table(
+    "edge_line",
+    metadata,
+    Column("fid", BigInteger, primary_key=True, autoincrement=False),
+    Column("graph_id", Integer, primary_key=True, autoincrement=False),
+    required("zone_fid", BigInteger),
+    required("neighbour_fid", BigInteger),
+    required("shared_length_m", Double),
+    required("link", Geometry("LINESTRING", 4326, spatial_index=False)),
+    Column("boundary", Geometry("MULTILINESTRING", 4326, spatial_index=False)),
+    Index(None, "link", postgresql_using="gist"),
+    Index(None, "boundary", postgresql_using="gist"),
+    comment="What maps show of a pair of neighbours. It is stored because only a stored geometry can be indexed.",
 )
 
 Table(
