@@ -294,7 +294,8 @@ ORDER BY p.id;
 -- Gives a plan's new and redrawn zones their compactness and elongation.
 WITH measured AS (
     INSERT INTO shape (fid, compactness, elongation)
-    SELECT fid, coalesce(least(4 * pi() * area_m2 / nullif(perimeter_m, 0) ^ 2, 1), 0), elongation(coalesce(geom, line_geom, point_geom))
+    SELECT fid, least(coalesce(4 * pi() * area_m2 / nullif(perimeter_m, 0) ^ 2, 0), 1),
+           elongation(coalesce(geom, line_geom, point_geom))
     FROM zone z
     WHERE plan_id = %(id)s AND (SELECT true FROM shape WHERE shape.fid = z.fid) IS NULL
     ON CONFLICT DO NOTHING

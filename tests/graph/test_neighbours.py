@@ -64,7 +64,8 @@ class Map:
     def read(self, column, view="zone_neighbours"):
         rows = self.sql(
             f"""SELECT a.zone_id::int, b.zone_id::int, {column} FROM zoneclf.{view} e
-                LEFT JOIN zoneclf_store.zone a ON a.fid = zone_fid LEFT JOIN zoneclf_store.zone b ON b.fid = neighbour_fid
+                LEFT JOIN zoneclf_store.zone a ON a.fid = zone_fid
+                LEFT JOIN zoneclf_store.zone b ON b.fid = neighbour_fid
                 WHERE e.dataset = %s""",
             self.name,
         )

@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION zoneclf_store.elongation(geom geometry) RETURNS float8
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
-    SELECT coalesce(1 - least(one, other) / nullif(greatest(one, other), 0), sign(ST_Length(rectangle)))
+    SELECT coalesce(1 - least(one, other) / nullif(greatest(one, other), 0), ST_Dimension(rectangle) % 2)
     FROM ST_OrientedEnvelope(zoneclf_store.in_metres(
              ST_Translate(geom, -ST_XMin(geom), -ST_YMin(geom)), (ST_YMin(geom) + ST_YMax(geom)) / 2
          )) AS rectangle,
