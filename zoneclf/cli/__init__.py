@@ -13,6 +13,7 @@ COMMAND_MODULES = (  # in the order of --help
     "report",
     "review",
     "search",
+    "export",
     "models",
     "jobs",
     "status",

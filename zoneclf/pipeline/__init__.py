@@ -5,6 +5,8 @@ A stage imports its libraries only when it has work, so that a run with nothing 
 
 from zoneclf.pipeline import embed as _embed
 from zoneclf.pipeline import evaluate as _evaluate
+from zoneclf.pipeline import export as _export
+from zoneclf.pipeline import frames as _frames
 from zoneclf.pipeline import graph as _graph
 from zoneclf.pipeline import ingest as _ingest
 from zoneclf.pipeline import models as _models
@@ -35,6 +37,15 @@ class Dataset(Context):
     queue = _review.queue
     review = _review.review
     search = _search.search
+    export = _export.export
+    to_networkx = _export.to_networkx
+    zones = _frames.zones
+    predictions = _frames.predictions
+    neighbours = _frames.neighbours
+    view = _frames.view
+    area_by_class = _frames.area_by_class
+    plan_overlaps = _frames.plan_overlaps
+    reasons = _frames.reasons
     models = _models.models
     compare = _models.compare
     promote = _models.promote

@@ -1,0 +1,1 @@
+"""Writes a dataset's results as files for other programs."""
