@@ -3,7 +3,7 @@
 CREATE OR REPLACE FUNCTION zoneclf.area_by_class(
     dataset text, region text DEFAULT NULL, polygon geometry DEFAULT NULL, on_day date DEFAULT current_date
 ) RETURNS TABLE (final_class text, overlap boolean, area_m2 float8, share float8)
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan SET jit = off
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan SET jit = off
 AS $$
 #variable_conflict use_column
 DECLARE
@@ -19,7 +19,7 @@ BEGIN
     ), pair AS MATERIALIZED (
         -- Each pair is tested once, from its larger zone, which PostGIS then prepares only once.
         SELECT a.fid, a.valid_from, b.fid AS other_fid, b.valid_from AS other_from,
-               ST_CollectionExtract(ST_Intersection(a.geom, b.geom), 3) AS common
+               zoneclf_store.without_slivers(ST_Intersection(a.geom, b.geom)) AS common
         FROM valid a, LATERAL (
             SELECT b.fid, b.valid_from, b.geom FROM valid b
             WHERE b.geom && a.geom AND ((b.perimeter_m, b.fid) < (a.perimeter_m, a.fid) OR NOT b.wanted) OFFSET 0
@@ -27,10 +27,11 @@ BEGIN
         WHERE a.wanted AND ST_Relate(a.geom, b.geom, '2********')
     ), claim AS (
         SELECT side.fid, ST_Union(common) FILTER (WHERE loses) AS lost,
-               ST_Union(zoneclf_store.without_slivers(common)) FILTER (WHERE NOT loses AND (valid_from <> other_from) IS NOT true) AS contested
+               ST_Union(common) FILTER (WHERE NOT loses AND (valid_from <> other_from) IS NOT true) AS contested
         FROM pair,
-             LATERAL (SELECT (coalesce(valid_from, '-infinity'), fid) < (coalesce(other_from, '-infinity'), other_fid)) AS order_ (first_loses),
+             LATERAL (SELECT (coalesce(valid_from, '-infinity'), fid) < (coalesce(other_from, '-infinity'), other_fid)) AS contest (first_loses),
              LATERAL (VALUES (fid, first_loses), (other_fid, NOT first_loses)) AS side (fid, loses)
+        WHERE common IS NOT NULL
         GROUP BY side.fid
     ), measured AS MATERIALIZED (
         SELECT z.final_class, zoneclf_store.share_of(z.geom, lost, outline) * z.area_m2 AS owned_m2,

@@ -1,6 +1,6 @@
 CREATE OR REPLACE FUNCTION zoneclf.model_changes(dataset text, first_model_id int, second_model_id int)
 RETURNS TABLE (fid bigint, first_class text, second_class text, first_confidence real, second_confidence real)
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan
 AS $$
 #variable_conflict use_column
 DECLARE

@@ -1,6 +1,6 @@
 CREATE OR REPLACE FUNCTION zoneclf.plan_overlaps(dataset text)
 RETURNS TABLE (fid bigint, plan text, other_plan text, newer_plan text, both_in_force boolean, area_m2 float8, geom geometry)
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET jit = off
+LANGUAGE sql STABLE SET search_path FROM CURRENT SET jit = off
 AS $$
     SELECT zoneclf_store.require_dataset($1);
 

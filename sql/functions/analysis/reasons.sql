@@ -1,6 +1,6 @@
 CREATE OR REPLACE FUNCTION zoneclf.reasons(fid bigint, how_many int DEFAULT 5)
 RETURNS TABLE (reason text, class text, score float8, other_fid bigint, symbol text, text text)
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path FROM CURRENT
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT
 AS $$
 #variable_conflict use_column
 DECLARE
