@@ -7,7 +7,7 @@ from zoneclf import Dataset
 
 @pytest.fixture
 def add_plan(database, tmp_path):
-    """Give a function that adds a plan to the dataset `d`, from (label, shape) pairs in metres on a central meridian."""
+    """Give a function that adds a plan to the dataset `d`, from (label, shape) pairs in metres."""
 
     def add(name, zones, region=None, **options):
         labels, shapes = zip(*zones, strict=True)

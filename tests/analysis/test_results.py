@@ -22,8 +22,9 @@ def test_quality_is_that_of_the_held_out_predictions(towns, sql, analyst):
     towns.train(model="linear")
     fids, labels, predicted = held_out(sql)
     found = analyst('SELECT "precision", recall, f1, zones FROM zoneclf.class_quality ORDER BY class')
-    assert np.array(found).T == pytest.approx(
-        np.array(precision_recall_fscore_support(labels, predicted, zero_division=0))
+    assert (
+        pytest.approx(np.array(precision_recall_fscore_support(labels, predicted, zero_division=0)))
+        == np.array(found).T
     )
     regions = towns.zones().region[fids].to_numpy()
     assert dict(analyst("SELECT region, f1_macro FROM zoneclf.region_quality")) == pytest.approx(
