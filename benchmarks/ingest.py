@@ -6,6 +6,7 @@ start. Only zoneclf also measures zones, hashes them for later stages, and finge
 
 import os
 import subprocess
+import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -71,9 +72,17 @@ def compare(name: str, file: Path, repeats: int) -> Iterator[Comparison]:
         yield Comparison("Ingest", name, peer, theirs, ours, target, agreement)
 
 
+def unpacked(file: Path) -> Path:
+    """Unpack a zipped GeoPackage, which would slow the peers down far more than it does zoneclf."""
+    if file.suffix != ".zip":
+        return file
+    with zipfile.ZipFile(file) as archive:
+        return Path(archive.extract(archive.namelist()[0], scratch_folder()))
+
+
 def run(data: Path) -> Iterator[Comparison]:
     for name, file in REAL_SETS.items():
-        yield from compare(name, data / file, repeats=2)
+        yield from compare(name, unpacked(data / file), repeats=2)
     for zones in SYNTHETIC_ZONES:
         write_file(file := scratch_folder() / f"synthetic-{zones}.gpkg", Recipe(zones=zones))
         yield from compare(f"synthetic, {zones:,} zones", file, repeats=2 if zones < 100_000 else 1)
