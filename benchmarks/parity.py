@@ -17,7 +17,7 @@ from zoneclf.graph.arrays import ZoneGraph
 from zoneclf.graph.exchange import write_tables
 from zoneclf.graph.walks import Walker, plain_adjacency
 from zoneclf.models import arma, cheb, gat, gcn, graphsage, registry
-from zoneclf.models.convolution import Edges
+from zoneclf.models.operations import Edges
 
 DIMENSION, UNITS, K, T, HEADS = 12, 6, 3, 2, 4
 WALKS = {"walks": 4000, "steps": 3, "p": 0.5, "q": 2.0}

@@ -9,11 +9,11 @@ from zoneclf.models import registry
 from zoneclf.models._tensorflow import tf
 from zoneclf.models.arma import ArmaLayer
 from zoneclf.models.cheb import ChebLayer
-from zoneclf.models.convolution import Edges
 from zoneclf.models.gat import GatLayer
 from zoneclf.models.gcn import GcnLayer
 from zoneclf.models.graphsage import SageLayer
 from zoneclf.models.noise import Noise
+from zoneclf.models.operations import Edges
 from zoneclf.models.spatial_walk import SpatialWalk
 
 A = np.zeros((6, 6), dtype=np.float32)

@@ -11,13 +11,13 @@ from zoneclf.models._tensorflow import tf
 from zoneclf.models.convolution import (
     Convolutional,
     ConvolutionSettings,
-    Edges,
     GraphLayer,
     Stack,
     normalised,
     widths,
 )
 from zoneclf.models.noise import Noise
+from zoneclf.models.operations import Edges
 from zoneclf.models.settings import setting
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,29 +16,9 @@ from zoneclf.graph.walks import plain_adjacency
 from zoneclf.models._tensorflow import keras, tf
 from zoneclf.models.network import Network, NetworkSettings, Reader
 from zoneclf.models.noise import Noise
+from zoneclf.models.operations import Edges
 from zoneclf.models.settings import setting
 from zoneclf.models.training import Body
-
-
-class Edges(NamedTuple):
-    """A sparse (n, n) operator: `values` at (`rows`, `columns`), in ascending order of `rows`."""
-
-    rows: tf.Tensor
-    columns: tf.Tensor
-    values: tf.Tensor
-
-    @classmethod
-    def of(cls, operator: csr_array) -> Edges:
-        """List a matrix's entries."""
-        entries = operator.tocoo()
-        return cls(entries.row.astype(np.int32), entries.col.astype(np.int32), entries.data.astype(np.float32))
-
-    def times(self, features: tf.Tensor) -> tf.Tensor:
-        """Multiply by (n, width)."""
-        zones = tf.shape(features, tf.int64)[0]
-        entries = tf.cast(tf.stack([self.rows, self.columns], axis=1), tf.int64)
-        product = tf.sparse.sparse_dense_matmul(tf.SparseTensor(entries, self.values, [zones, zones]), features)
-        return tf.ensure_shape(product, features.shape)
 
 
 def with_loops(adjacency: csr_array) -> csr_array:

@@ -11,13 +11,13 @@ from zoneclf.models._tensorflow import tf
 from zoneclf.models.convolution import (
     Convolutional,
     ConvolutionSettings,
-    Edges,
     GraphLayer,
     Stack,
     widths,
     with_loops,
 )
 from zoneclf.models.noise import Noise
+from zoneclf.models.operations import Edges, take
 from zoneclf.models.settings import setting
 
 LEAKY_SLOPE = 0.2
@@ -38,22 +38,19 @@ class GatLayer(GraphLayer):
         self.bias = self.add_weight((heads * units,), "zeros", name="bias")
 
     def mix(self, projected: tf.Tensor, edges: Edges, noise: Noise) -> tf.Tensor:
-        attention = noise.dropout(self._attention(projected, edges), self.dropout)
-        heads = zip(tf.unstack(attention, axis=1), tf.split(projected, self.heads, axis=1), strict=True)
-        mixed = [edges._replace(values=values).times(features) for values, features in heads]
-        return self.activation(tf.concat(mixed, axis=1) + self.bias)
+        heads = []
+        for head, features in enumerate(tf.split(projected, self.heads, axis=1)):
+            shares = self._shares(features, head, edges)
+            totals = tf.math.unsorted_segment_sum(shares, edges.rows, tf.shape(features)[0])
+            heads.append(edges._replace(values=noise.dropout(shares, self.dropout)).times(features) / totals[:, None])
+        return self.activation(tf.concat(heads, axis=1) + self.bias)
 
-    def _attention(self, projected: tf.Tensor, edges: Edges) -> tf.Tensor:
-        """Give alpha, as (edges, heads)."""
-        head_of_column = tf.repeat(tf.eye(self.heads), self.units, axis=0)
-        own, neighbour = (
-            projected @ (tf.reshape(half, [-1, 1]) * head_of_column)
-            for half in (self.own_attention, self.neighbour_attention)
-        )
-        scores = tf.nn.leaky_relu(tf.gather(own, edges.rows) + tf.gather(neighbour, edges.columns), LEAKY_SLOPE)
-        highest = tf.stop_gradient(tf.math.segment_max(scores, edges.rows))
-        shares = tf.exp(scores - tf.gather(highest, edges.rows)) * edges.values[:, None]
-        return shares / tf.gather(tf.math.segment_sum(shares, edges.rows), edges.rows)
+    def _shares(self, features: tf.Tensor, head: int, edges: Edges) -> tf.Tensor:
+        """Give each edge's alpha, before it is divided by the zone's total."""
+        own, neighbour = tf.unstack(tf.matmul(tf.stack([self.own_attention[head], self.neighbour_attention[head]]), features, transpose_b=True))
+        scores = tf.nn.leaky_relu(take(own, edges.rows) + take(neighbour, edges.columns), LEAKY_SLOPE)
+        highest = tf.stop_gradient(tf.gather(tf.math.segment_max(scores, edges.rows), edges.rows))
+        return tf.exp(scores - highest) * edges.values
 
 
 class Gat(Convolutional):

@@ -10,7 +10,6 @@ from zoneclf.models._tensorflow import tf
 from zoneclf.models.convolution import (
     Convolutional,
     ConvolutionSettings,
-    Edges,
     GraphLayer,
     Stack,
     normalised,
@@ -18,6 +17,7 @@ from zoneclf.models.convolution import (
     with_loops,
 )
 from zoneclf.models.noise import Noise
+from zoneclf.models.operations import Edges
 
 
 class GcnLayer(GraphLayer):

@@ -11,13 +11,13 @@ from zoneclf.models._tensorflow import tf
 from zoneclf.models.convolution import (
     Convolutional,
     ConvolutionSettings,
-    Edges,
     GraphLayer,
     Stack,
     normalised,
     widths,
 )
 from zoneclf.models.noise import Noise
+from zoneclf.models.operations import Edges
 from zoneclf.models.settings import setting
 
 
@@ -41,10 +41,8 @@ class SageLayer(GraphLayer):
     def _sampled(self, edges: Edges, noise: Noise) -> Edges:
         """Weigh each edge by how often it is drawn."""
         _, zone_of_edge, degrees = tf.unique_with_counts(edges.rows)
-        drawn = tf.cumsum(degrees, exclusive=True)[:, None] + noise.below(degrees, self.samples)
-        values = edges.values * tf.math.unsorted_segment_sum(
-            tf.ones_like(drawn, tf.float32), drawn, tf.size(edges.rows)
-        )
+        drawn = tf.math.bincount(noise.members(degrees, self.samples), minlength=tf.size(edges.rows), dtype=tf.float32)
+        values = edges.values * drawn
         totals = tf.gather(tf.math.segment_sum(values, zone_of_edge), zone_of_edge)
         return edges._replace(values=tf.math.divide_no_nan(values, totals))
 

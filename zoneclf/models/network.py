@@ -141,7 +141,7 @@ class Batches:
         texts, structure = self._read(rows)
         vectors = (self._graph.vectors[texts] - self._learned["centre"]) * self._learned["scale"]
         vectors[texts == NO_TEXT] = 0
-        arrays = Batch(vectors, structure, self._graph.labels[rows].astype(np.int32), self._weights[places])
+        arrays = Batch(vectors.T, structure, self._graph.labels[rows].astype(np.int32), self._weights[places])
         batch: Batch = tf.nest.map_structure(tf.constant, arrays)
         return batch
 

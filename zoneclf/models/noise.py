@@ -4,36 +4,33 @@ from __future__ import annotations
 
 from itertools import count
 
-import numpy as np
-
 from zoneclf.models._tensorflow import tf
-
-MASKS = 256
 
 
 class Noise:
     """Draws that depend only on `seed`, so a network holds no random state. Without a seed nothing is random."""
 
     def __init__(self, seed: tf.Tensor | None = None) -> None:
-        self.seed = seed
         self.training = seed is not None
-        self._draws = count()
+        self._seeds = ([seed, draw] for draw in count())
 
-    def below(self, limits: tf.Tensor, draws: int) -> tf.Tensor:
-        """Draw whole numbers from 0 up to each of the limits, (n,) to (n, draws). A limit of 0 gives 0."""
-        return self._integers([tf.shape(limits)[0], draws], tf.int32.max) % tf.maximum(limits, 1)[:, None]
+    def members(self, counts: tf.Tensor, draws: int) -> tf.Tensor:
+        """Draw with replacement from each of `n` groups that lie end to end, and give the places as (n, draws)."""
+        numbers = tf.random.stateless_uniform([tf.size(counts), draws], next(self._seeds), 0, tf.int32.max, tf.int32)
+        return tf.cumsum(counts, exclusive=True)[:, None] + numbers % counts[:, None]
 
     def dropout(self, values: tf.Tensor, rate: float) -> tf.Tensor:
-        """Zero a share `rate` of each row of (n, width), and scale the rest up to keep the mean.
+        """Zero a share `rate` of the values, and scale the rest up to keep the mean."""
+        return tf.nn.experimental.stateless_dropout(values, rate, next(self._seeds)) if self.training else values
 
-        Each row takes one of `MASKS` ready masks. A random number for each value would cost more than all the layers.
+    def dropout_factors(self, left: tf.Tensor, right: tf.Tensor, rate: float) -> tuple[tf.Tensor, tf.Tensor]:
+        """Drop the same rows from both factors of the product left' right, so that they are never multiplied.
+
+        For embeddings this is dropout with one mask for the whole batch, which saves work where others add it.
         """
-        if not self.training or not rate:
-            return values
-        kept = np.arange(MASKS) >= rate * MASKS
-        columns = np.tile((kept / kept.mean())[:, None], values.shape[1]).astype(np.float32)
-        masks = np.random.default_rng(next(self._draws)).permuted(columns, axis=0)
-        return tf.gather(masks, self._integers([tf.shape(values)[0]], MASKS)) * values
-
-    def _integers(self, shape: list[tf.Tensor], limit: int) -> tf.Tensor:
-        return tf.random.stateless_uniform(shape, [self.seed, next(self._draws)], 0, limit, dtype=tf.int32)
+        if not self.training:
+            return left, right
+        rows = left.shape[0]
+        kept = max(round(rows * (1 - rate)), 1)
+        _, chosen = tf.math.top_k(tf.random.stateless_uniform([rows], next(self._seeds)), kept)
+        return tf.gather(left, chosen), tf.gather(right, chosen) * (rows / kept)

@@ -13,6 +13,7 @@ from zoneclf.graph.walks import Walker
 from zoneclf.models._tensorflow import tf
 from zoneclf.models.network import Network, NetworkSettings, Reader
 from zoneclf.models.noise import Noise
+from zoneclf.models.operations import take
 from zoneclf.models.settings import setting
 from zoneclf.models.training import Body
 
@@ -44,8 +45,7 @@ class BiLstm(Body):
         """Average the paths' probabilities; in training their logarithms, so that each path is scored by itself."""
         paths, counts = structure
         if noise.training:
-            drawn = tf.cumsum(counts, exclusive=True)[:, None] + noise.below(counts, self.settings.training_paths)
-            paths = tf.gather(paths, tf.reshape(drawn, [-1]))
+            paths = tf.gather(paths, tf.reshape(noise.members(counts, self.settings.training_paths), [-1]))
         states = noise.dropout(self.states(projected, paths), self.settings.dropout)
         logits = states @ self.kernel.value + self.bias + tf.gather(skipped, paths[:, paths.shape[1] // 2])
         if noise.training:
@@ -56,21 +56,21 @@ class BiLstm(Body):
 
     def states(self, projected: tf.Tensor, paths: tf.Tensor) -> tf.Tensor:
         """Read paths (p, length) of rows of `projected` in both directions, to (p, 2 units)."""
-        steps = tf.unstack(paths, axis=1)
-        directions = zip(
-            tf.split(projected + self.gate_bias, 2, axis=1), (steps, steps[::-1]), self.recurrent_kernels, strict=True
-        )
-        return tf.concat(
-            [_lstm([tf.gather(gates, step) for step in order], kernel.value) for gates, order, kernel in directions],
-            axis=1,
-        )
+        steps, (forward, backward) = tf.unstack(paths, axis=1), tf.split(projected + self.gate_bias, 2, axis=1)
+        kernels = [kernel.value for kernel in self.recurrent_kernels]
+        return tf.concat([_lstm(forward, steps, kernels[0]), _lstm(backward, steps[::-1], kernels[1])], axis=1)
 
 
-def _lstm(inputs: list[tf.Tensor], recurrent_kernel: tf.Tensor) -> tf.Tensor:
-    state, cell = None, 0.0
-    for gates in inputs:
-        i, f, g, o = tf.split(gates if state is None else gates + state @ recurrent_kernel, GATES, axis=1)
-        cell = tf.sigmoid(f + 1) * cell + tf.sigmoid(i) * tf.tanh(g)
+def _lstm(projected: tf.Tensor, steps: list[tf.Tensor], recurrent_kernel: tf.Tensor) -> tf.Tensor:
+    """Keep the gates apart throughout, as cutting and joining them at each step would take longer than the sums."""
+    i, f, g, o = tf.split(projected, GATES, axis=1)
+    tables, kernels = (i, f + 1, g, o), tf.split(recurrent_kernel, GATES, axis=1)
+    # The first step depends only on the text, so it is taken once a text.
+    cell = tf.sigmoid(i) * tf.tanh(g)
+    state, cell = take(tf.sigmoid(o) * tf.tanh(cell), steps[0]), take(cell, steps[0])
+    for texts in steps[1:]:
+        i, f, g, o = (take(table, texts) + state @ kernel for table, kernel in zip(tables, kernels, strict=True))
+        cell = tf.sigmoid(f) * cell + tf.sigmoid(i) * tf.tanh(g)
         state = tf.sigmoid(o) * tf.tanh(cell)
     return state
 

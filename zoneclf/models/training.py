@@ -17,7 +17,7 @@ STARTS_AT_ZERO = ("bias", "skip")
 class Batch(NamedTuple):
     """What a network reads to classify `m` zones, and what it should answer."""
 
-    vectors: tf.Tensor  # (t, d) the distinct texts that are read
+    vectors: tf.Tensor  # (d, t) a column for each distinct text that is read
     structure: tuple[tf.Tensor, ...]  # as the body's `structure` declares
     labels: tf.Tensor  # (m,)
     weights: tf.Tensor  # (m,)
@@ -46,7 +46,7 @@ class Trainer:
         self.optimizer.build(self.variables)
         self._fresh_optimizer = [variable.numpy() for variable in self.optimizer.variables]
         batch = Batch(
-            tf.TensorSpec([None, dimension]), body.structure, tf.TensorSpec([None], tf.int32), tf.TensorSpec([None])
+            tf.TensorSpec([dimension, None]), body.structure, tf.TensorSpec([None], tf.int32), tf.TensorSpec([None])
         )
         self.step = tf.function(self._step, input_signature=[batch, tf.TensorSpec([], tf.int32)], autograph=False)
         self.apply = tf.function(self._apply, input_signature=[batch], autograph=False)
@@ -87,7 +87,8 @@ class Trainer:
     def _forward(self, batch: Batch, noise: Noise) -> tuple[tf.Tensor, tf.Tensor]:
         # The one product with the wide embeddings is most of the work, so the body and the skip path share it.
         kernels = [self.body.input_kernel.value, self.skip.value * float(self.settings.skip)]
-        both = noise.dropout(batch.vectors, self.settings.dropout) @ tf.concat(kernels, axis=1)
+        vectors, kernel = noise.dropout_factors(batch.vectors, tf.concat(kernels, axis=1), self.settings.dropout)
+        both = tf.transpose(tf.transpose(kernel) @ vectors)
         projected, skipped = tf.split(both, [kernel.shape[1] for kernel in kernels], axis=1)
         log_probabilities = self.body.classify(projected, skipped, batch.structure, noise)
         answers = tf.one_hot(batch.labels, self.skip.shape[1]) * batch.weights[:, None]
