@@ -1,7 +1,8 @@
 """Walks and training epochs beside StellarGraph, Spektral and Keras, on a synthetic graph of the papers' size.
 
 Each side runs in a process of its own with the same settings. Its time is the median epoch's, and its macro-F1 is on
-two further regions. Spektral trains on the whole graph at once, and we do on our usual batches.
+two further regions. Spektral trains on the whole graph at once, and we do on our usual batches. Both drop
+half of the input in training: the reference with a mask for each zone, we with one for each batch.
 """
 
 import json
@@ -33,12 +34,12 @@ PATHS_OF_A_ZONE = 16
 NETWORKS = {
     "cheb": ("Spektral", 5, {"epochs": 40, "units": 16, "k": 2}),
     "arma": ("Spektral", 5, {"epochs": 40, "units": 16, "k": 2, "t": 1}),
-    "gat": ("Spektral", 5, {"epochs": 30, "units": 8, "heads": 8}),
+    "gat": ("Spektral", 5, {"epochs": 30, "units": 8, "heads": 2}),
     "graphsage": ("StellarGraph", 10, {"epochs": 3, "units": 32, "samples": 10, "far_samples": 5, "batch_zones": 256}),
     "spatial-walk": (
         "Keras BiLSTM",
         7,
-        {"epochs": 1, "units": 64, "training_paths": PATHS_OF_A_ZONE, "batch_zones": 64},
+        {"epochs": 1, "units": 64, "training_paths": PATHS_OF_A_ZONE, "batch_zones": 128},
     ),
 }
 

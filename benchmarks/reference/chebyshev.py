@@ -12,6 +12,7 @@ import sys
 
 import numpy as np
 import tensorflow as tf
+
 from networks import Network, adjacency, cheb
 
 UNITS, K, L2, LEARNING_RATE, EPOCHS, PATIENCE = 16, 2, 2.5e-4, 0.01, 200, 10

@@ -1,6 +1,6 @@
 """The reference side of the speed table: `speed.py FOLDER MODEL SETTINGS_JSON` prints its time in seconds.
 
-It trains on FOLDER/training and leaves its answers for FOLDER/test in FOLDER/answers.npy. The time is the median epoch's.
+It trains on FOLDER/training and leaves its answers for FOLDER/test in FOLDER/answers.npy. It times the median epoch.
 """
 
 import json
@@ -9,13 +9,14 @@ import time
 from functools import partial
 from pathlib import Path
 
-import networks
 import numpy as np
 from stellargraph.data import BiasedRandomWalk
 from stellargraph.layer import GraphSAGE
 from stellargraph.mapper import GraphSAGENodeGenerator
-from tables import load_graph
 from tensorflow import constant, keras
+
+import networks
+from tables import load_graph
 
 CLASSES = 8
 
@@ -79,7 +80,7 @@ def graphsage(folder, epochs, learning_rate, l2, units, samples, far_samples, ba
 
 
 def spatial_walk(folder, epochs, learning_rate, l2, units, training_paths, batch_zones):
-    """Paper B's network, on the paths in FOLDER/paths.npz. The test zones follow the training zones in the embedding."""
+    """Paper B's network, on the paths in FOLDER/paths.npz. In its embedding, test zones follow training zones."""
     (graph, fids, labels), (test_graph, test_fids, _) = load(folder / "training"), load(folder / "test")
     vectors, paths = (
         np.vstack([graph.node_features(fids), test_graph.node_features(test_fids)]),

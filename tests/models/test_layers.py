@@ -13,7 +13,7 @@ from zoneclf.models.gat import GatLayer
 from zoneclf.models.gcn import GcnLayer
 from zoneclf.models.graphsage import SageLayer
 from zoneclf.models.noise import Noise
-from zoneclf.models.operations import Edges
+from zoneclf.models.operations import Edges, take
 from zoneclf.models.spatial_walk import SpatialWalk
 
 A = np.zeros((6, 6), dtype=np.float32)
@@ -125,9 +125,22 @@ def test_bilstm():
     np.testing.assert_allclose(body.states(tf.constant(X @ kernel), tf.constant(paths)), np.hstack(states), atol=1e-5)
 
 
-@pytest.mark.parametrize("rate", [0.2, 0.5])
-def test_dropout_drops_its_rate_and_keeps_the_mean(rate):
-    dropped = Noise(0).dropout(tf.ones((4000, 16)), rate).numpy()
-    np.testing.assert_allclose((dropped == 0).mean(axis=0), rate, atol=0.03)
-    np.testing.assert_allclose(dropped.mean(axis=0), 1, atol=0.06)
-    assert (Noise(1).dropout(tf.ones((4000, 16)), rate).numpy() != dropped).any()
+def test_dropping_from_both_factors_keeps_the_mean_of_their_product():
+    dropped = [Noise(seed).dropout_factors(np.eye(10), np.eye(10), 0.2) for seed in range(300)]
+    products = np.array([left.numpy().T @ right.numpy() for left, right in dropped])
+    assert ((products > 0).sum(axis=(1, 2)) == 8).all()
+    np.testing.assert_allclose(products.mean(axis=0), np.eye(10), atol=0.1)
+
+
+def test_the_fast_operations_have_the_gradients_of_the_plain_ones():
+    edges = Edges.of(csr_array(BOUNDARY))
+    values, wide = tf.constant(edges.values), tf.constant(np.random.default_rng(0).random((6, 40), dtype=np.float32))
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch([values, wide])
+        dense = tf.scatter_nd(np.c_[edges.rows, edges.columns], values, A.shape)
+        fast, plain = (
+            tf.reduce_sum(tf.sin(gather(product, edges.columns) + gather(wide[:, 0], edges.rows)[:, None]))
+            for gather, product in [(take, edges._replace(values=values).times(wide)), (tf.gather, dense @ wide)]
+        )
+    for found, expected in zip(tape.gradient(fast, [values, wide]), tape.gradient(plain, [values, wide]), strict=True):
+        np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-5)

@@ -6,6 +6,8 @@ same walks in every batch that holds its surroundings. A walk from an isolated z
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -122,12 +124,13 @@ def _pair(numbers: Indices, neighbours: Indices) -> tuple[Indices, Indices]:
 
 def _count_up(counts: Indices) -> Indices:
     """Turn (2, 3) into (0, 1, 0, 1, 2)."""
-    return np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    numbers: Indices = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    return numbers
 
 
 def _branch(streams: Hashes, numbers: Indices | np.uint64 | int) -> Hashes:
     """Give that output of the SplitMix64 generator that each stream seeds."""
-    mixed = streams + (np.atleast_1d(numbers).astype(np.uint64) + 1) * 0x9E3779B97F4A7C15
+    mixed: NDArray[Any] = streams + (np.atleast_1d(numbers).astype(np.uint64) + 1) * 0x9E3779B97F4A7C15
     mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9
     mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EB
     return mixed ^ (mixed >> 31)

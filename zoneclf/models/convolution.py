@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, eye_array
 
 from zoneclf.graph.arrays import Indices, ZoneGraph
@@ -108,7 +107,7 @@ class Convolutional(Network):
     def reader(self, graph: ZoneGraph) -> Reader:
         operator = self.operator(graph.weights if self.settings.boundary_weights else plain_adjacency(graph.weights))
 
-        def read(rows: Indices) -> tuple[Indices, tuple[NDArray[Any], ...]]:
+        def read(rows: Indices) -> tuple[Indices, tuple[Any, ...]]:
             zones = graph.surroundings(rows, self.reach)
             texts, text_of_zone = np.unique(graph.text_rows[zones], return_inverse=True)
             targets = np.searchsorted(zones, rows)

@@ -47,7 +47,9 @@ class GatLayer(GraphLayer):
 
     def _shares(self, features: tf.Tensor, head: int, edges: Edges) -> tf.Tensor:
         """Give each edge's alpha, before it is divided by the zone's total."""
-        own, neighbour = tf.unstack(tf.matmul(tf.stack([self.own_attention[head], self.neighbour_attention[head]]), features, transpose_b=True))
+        own, neighbour = tf.unstack(
+            tf.matmul(tf.stack([self.own_attention[head], self.neighbour_attention[head]]), features, transpose_b=True)
+        )
         scores = tf.nn.leaky_relu(take(own, edges.rows) + take(neighbour, edges.columns), LEAKY_SLOPE)
         highest = tf.stop_gradient(tf.gather(tf.math.segment_max(scores, edges.rows), edges.rows))
         return tf.exp(scores - highest) * edges.values

@@ -56,7 +56,7 @@ class NeighbourLabels(Boosted):
     def _column_weights(self, graph: ZoneGraph) -> Floats:
         """Offer the few class columns to nearly every tree."""
         dimension = graph.vectors.shape[1]
-        return np.r_[np.ones(dimension), np.full(len(graph.classes), dimension)].astype(np.float32)
+        return np.repeat(np.array([1, dimension], dtype=np.float32), [dimension, len(graph.classes)])
 
     def _text_model(self) -> Linear:
         model = Linear(Linear.Settings(), self.seed)

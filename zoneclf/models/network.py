@@ -12,7 +12,6 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
 from zoneclf.models._tensorflow import tf
@@ -30,7 +29,7 @@ MIN_STEPS = 60  # a few held-out regions can be so unlike the rest that their lo
 MIN_IMPROVEMENT = 1e-3
 
 # Takes the zones to classify. Gives the rows of `graph.vectors` that are read, and the body's `structure`.
-Reader = Callable[[Indices], tuple[Indices, tuple[NDArray[Any], ...]]]
+Reader = Callable[[Indices], tuple[Indices, tuple[Any, ...]]]
 
 _trainers_in_use = Lock()
 

@@ -40,7 +40,9 @@ def _sparse_product(rows: tf.Tensor, columns: tf.Tensor, values: tf.Tensor, feat
     entries, size = tf.stack([rows, columns], axis=1), tf.repeat(tf.shape(features, tf.int64)[0], 2)
 
     def multiply(dense: tf.Tensor, transposed: bool) -> tf.Tensor:
-        result = tf.raw_ops.SparseTensorDenseMatMul(a_indices=entries, a_values=values, a_shape=size, b=dense, adjoint_a=transposed)
+        result = tf.raw_ops.SparseTensorDenseMatMul(
+            a_indices=entries, a_values=values, a_shape=size, b=dense, adjoint_a=transposed
+        )
         return tf.ensure_shape(result, features.shape)
 
     def gradient(upstream: tf.Tensor) -> Any:
@@ -53,4 +55,11 @@ def _sparse_product(rows: tf.Tensor, columns: tf.Tensor, values: tf.Tensor, feat
 @tf.custom_gradient
 def take(table: tf.Tensor, rows: tf.Tensor) -> WithGradient:
     """Give `table[rows]`. Its gradient is dense, because TensorFlow adds sparse ones by copying them end to end."""
-    return tf.gather(table, rows), lambda upstream: (tf.math.unsorted_segment_sum(upstream, rows, tf.shape(table)[0]), None)
+
+    def gradient(upstream: tf.Tensor) -> Any:
+        if table.shape.rank == 1:
+            return tf.math.unsorted_segment_sum(upstream, rows, tf.shape(table)[0]), None
+        order = tf.argsort(rows)  # whole rows are summed several times faster in order
+        return tf.sparse.segment_sum(upstream, order, tf.gather(rows, order), tf.shape(table)[0]), None
+
+    return tf.gather(table, rows), gradient

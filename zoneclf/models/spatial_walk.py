@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from zoneclf.graph.arrays import Indices, ZoneGraph
 from zoneclf.graph.walks import Walker
@@ -56,23 +55,28 @@ class BiLstm(Body):
 
     def states(self, projected: tf.Tensor, paths: tf.Tensor) -> tf.Tensor:
         """Read paths (p, length) of rows of `projected` in both directions, to (p, 2 units)."""
-        steps, (forward, backward) = tf.unstack(paths, axis=1), tf.split(projected + self.gate_bias, 2, axis=1)
+        forget_bias = np.tile(np.repeat(np.array([0, 1, 0, 0], dtype=np.float32), self.settings.units), 2)
+        forward, backward = tf.split(projected + (self.gate_bias + forget_bias), 2, axis=1)
+        steps = tf.unstack(paths, axis=1)
         kernels = [kernel.value for kernel in self.recurrent_kernels]
         return tf.concat([_lstm(forward, steps, kernels[0]), _lstm(backward, steps[::-1], kernels[1])], axis=1)
 
 
 def _lstm(projected: tf.Tensor, steps: list[tf.Tensor], recurrent_kernel: tf.Tensor) -> tf.Tensor:
-    """Keep the gates apart throughout, as cutting and joining them at each step would take longer than the sums."""
-    i, f, g, o = tf.split(projected, GATES, axis=1)
-    tables, kernels = (i, f + 1, g, o), tf.split(recurrent_kernel, GATES, axis=1)
     # The first step depends only on the text, so it is taken once a text.
-    cell = tf.sigmoid(i) * tf.tanh(g)
-    state, cell = take(tf.sigmoid(o) * tf.tanh(cell), steps[0]), take(cell, steps[0])
+    state, cell = _update(projected, 0.0)
+    carried, cell = take(state @ recurrent_kernel, steps[0]), take(cell, steps[0])
     for texts in steps[1:]:
-        i, f, g, o = (take(table, texts) + state @ kernel for table, kernel in zip(tables, kernels, strict=True))
-        cell = tf.sigmoid(f) * cell + tf.sigmoid(i) * tf.tanh(g)
-        state = tf.sigmoid(o) * tf.tanh(cell)
+        with tf.control_dependencies([carried]):  # fetched any earlier, the rows would have left the cache
+            state, cell = _update(take(projected, texts) + carried, cell)
+        carried = state @ recurrent_kernel
     return state
+
+
+def _update(gates: tf.Tensor, cell: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    i, f, g, o = tf.split(gates, GATES, axis=1)
+    cell = tf.sigmoid(f) * cell + tf.sigmoid(i) * tf.tanh(g)
+    return tf.sigmoid(o) * tf.tanh(cell), cell
 
 
 class SpatialWalk(Network):
@@ -98,7 +102,7 @@ class SpatialWalk(Network):
     def reader(self, graph: ZoneGraph) -> Reader:
         walker = Walker(graph, self.seed, self.settings.boundary_weights)
 
-        def read(rows: Indices) -> tuple[Indices, tuple[NDArray[Any], ...]]:
+        def read(rows: Indices) -> tuple[Indices, tuple[Any, ...]]:
             paths, counts = walker.spatial_paths(rows, self.settings.paths, self.settings.extension)
             texts, along_paths = np.unique(graph.text_rows[paths], return_inverse=True)
             return texts, (along_paths.astype(np.int32), counts.astype(np.int32))
