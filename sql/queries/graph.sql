@@ -23,10 +23,10 @@ WHERE dataset = %(dataset)s AND id <> %(graph_id)s
 SELECT p.id, p.name, p.revision
 FROM plan p
 LEFT JOIN progress seen ON (seen.plan_id, seen.stage, seen.settings) = (p.id, 'graph', %(graph_id)s::int::text)
-WHERE p.dataset = %(dataset)s AND (seen.revision IS DISTINCT FROM p.revision OR p.id IN (
-    SELECT z.plan_id FROM vacated v JOIN graph g ON g.id = v.graph_id, zones_in_reach(g, v.extent, v.dimension) z
+WHERE p.dataset = %(dataset)s AND (seen.revision IS DISTINCT FROM p.revision OR p.id = ANY (ARRAY(
+    SELECT DISTINCT z.plan_id FROM vacated v JOIN graph g ON g.id = v.graph_id, zones_in_reach(g, v.extent, v.dimension) z
     WHERE v.graph_id = %(graph_id)s
-))
+)))
 ORDER BY p.name;
 
 -- name: vacated
@@ -52,20 +52,24 @@ WITH changed AS (
     ) each
     GROUP BY dimension, cell(extent, 0.005)
 ), stale AS (
-    SELECT fid, extent, dimension, bytes FROM changed
-    UNION ALL
-    SELECT DISTINCT ON (z.fid) z.fid, Box2D(z.geom), p.dimension, ST_MemSize(z.geom)
-    FROM graph g, places p, zones_in_reach(g, p.extent, p.dimension) z
-    WHERE g.id = %(graph_id)s AND NOT EXISTS (SELECT FROM changed WHERE changed.fid = z.fid)
+    SELECT DISTINCT ON (fid) * FROM (
+        SELECT fid, extent, dimension, bytes FROM changed
+        UNION ALL
+        SELECT z.fid, Box2D(z.geom), p.dimension, ST_MemSize(z.geom)
+        FROM graph g, places p, zones_in_reach(g, p.extent, p.dimension) z WHERE g.id = %(graph_id)s
+    ) each
 ), ordered AS (
     -- Geometries sort along a Hilbert curve. A zone costs as much as 30 vertices, apart from its own.
-    SELECT fid, dimension, sum(bytes / 16 + 30) OVER (
-        PARTITION BY dimension ORDER BY ST_Point(ST_XMin(extent), ST_YMin(extent), 4326) ROWS UNBOUNDED PRECEDING
-    ) AS vertices
+    SELECT fid, dimension, sum(bytes / 16 + 30) OVER (curve ROWS UNBOUNDED PRECEDING) AS vertices,
+           sum(bytes / 16 + 30) OVER (PARTITION BY dimension) + 1 AS total
     FROM stale
+    WINDOW curve AS (PARTITION BY dimension ORDER BY ST_Point(ST_XMin(extent), ST_YMin(extent), 4326))
 )
 SELECT dimension, array_agg(fid)::text AS fids, count(*) AS zones
-FROM ordered GROUP BY dimension, vertices / %(chunk_vertices)s ORDER BY dimension, min(vertices);
+FROM ordered
+-- Equal chunks, and an even number unless there is little to do, keep two cores busy to the end.
+GROUP BY dimension, vertices * CASE WHEN total < %(chunk_vertices)s / 10 THEN 1 ELSE 2 * (total / %(chunk_vertices)s / 2 + 1) END / total
+ORDER BY dimension, min(vertices);
 
 -- name: open_chunk
 -- Makes room for a chunk's work. The planner has no statistics for it, so it is told to join by hash and read by index.
@@ -73,14 +77,16 @@ SELECT set_config(name, 'off', true)
 FROM unnest(ARRAY['enable_mergejoin', 'enable_nestloop', 'enable_memoize', 'enable_seqscan', 'enable_bitmapscan']) AS name;
 SET LOCAL work_mem = '64MB';
 SET LOCAL synchronous_commit = off;  -- note_progress waits for the disk, once for all chunks
-CREATE TEMP TABLE piece (fid bigint, own boolean, loose boolean, geom geometry) ON COMMIT DROP;
+CREATE TEMP TABLE matched (fid bigint, own boolean, box box2d, forwards bytea, taken int4multirange) ON COMMIT DROP;
+CREATE TEMP TABLE piece (id int GENERATED ALWAYS AS IDENTITY (CACHE 1000), fid bigint, own boolean, loose boolean, geom geometry) ON COMMIT DROP;
 CREATE TEMP TABLE contact (
     zone_fid bigint, neighbour_fid bigint, kind text, length_um bigint, boundary geometry
 ) ON COMMIT DROP;
 CREATE TEMP TABLE found (
     zone_fid bigint, neighbour_fid bigint, shared_length_m float8, weight float8, boundary geometry
 ) ON COMMIT DROP;
-ALTER TABLE contact ALTER boundary SET STORAGE EXTERNAL;  -- coordinates hardly compress
+ALTER TABLE matched ALTER forwards SET STORAGE EXTERNAL;  -- coordinates hardly compress
+ALTER TABLE contact ALTER boundary SET STORAGE EXTERNAL;
 ALTER TABLE found ALTER boundary SET STORAGE EXTERNAL;
 
 -- name: lock_chunk
@@ -109,44 +115,57 @@ WITH ring AS MATERIALIZED (
         FROM ring JOIN (SELECT id, neighbour_fid, unnest(stretches) AS stretch FROM common) c USING (id)
         WHERE own OFFSET 0
     ) lines
+), parted AS MATERIALIZED (
+    SELECT ring.*, taken FROM ring LEFT JOIN (SELECT id, range_agg(stretches) AS taken FROM common GROUP BY id) c USING (id)
+), kept AS (
+    INSERT INTO matched SELECT fid, own, box, forwards, taken FROM parted WHERE taken IS NOT NULL
 )
-INSERT INTO piece
-SELECT fid, own, loose, ring_part(forwards, first, least(first + 16, upper(stretch)))
-FROM ring
-LEFT JOIN (SELECT id, range_agg(stretches) AS taken FROM common GROUP BY id) c USING (id),
-LATERAL (VALUES (true, int4multirange(int4range(0, segments)) - coalesce(taken, '{}')), (false, taken)) AS parts (loose, stretches),
-unnest(stretches) AS stretch, generate_series(lower(stretch), upper(stretch) - 1, 16) AS first;
+INSERT INTO piece (fid, own, loose, geom)
+SELECT fid, own, true, geom FROM parted, pieces(forwards, int4multirange(int4range(0, segments)) - coalesce(taken, '{}')) AS geom;
 
 -- name: index_pieces
 -- Only a piece that no other zone has vertex for vertex needs to look for a neighbour.
 CREATE INDEX ON piece USING gist (geom) WHERE loose;
 
+-- name: add_matched_pieces
+-- Where plans overlap, a boundary can have one neighbour vertex for vertex and another within the tolerance.
+INSERT INTO piece (fid, own, loose, geom)
+SELECT fid, own, false, geom
+FROM (
+    SELECT fid, own, taken, substr(forwards, 1) AS forwards FROM matched m  -- substr reads a long ring only once
+    WHERE (
+        SELECT true FROM piece p
+        WHERE p.loose AND p.geom && widened(m.box, reach_m(2, %(tolerance_m)s, 0)) AND p.fid <> m.fid AND (p.own OR m.own)
+        LIMIT 1
+    ) OFFSET 0
+) m, pieces(forwards, taken) AS geom;
+
 -- name: match_pieces
 -- Finds where the remaining segments lie on each other (flush), within the tolerance (near) or across a gap (facing).
-WITH close AS (
-    SELECT a.fid AS a_fid, b.fid AS b_fid, a.geom AS a, b.geom AS b, a.loose, a.east, a.north
+WITH close AS MATERIALIZED (
+    SELECT a.id AS a_id, b.id AS b_id, a.fid AS a_fid, b.fid AS b_fid, a.loose, east, north
     FROM (
-        SELECT *, ST_XMax(reach) - ST_XMax(geom) AS east, ST_YMax(reach) - ST_YMax(geom) AS north
-        FROM (SELECT *, widened(geom, reach_m(2, %(tolerance_m)s, %(gap_m)s)) AS reach FROM piece OFFSET 0) p OFFSET 0
+        SELECT *, degrees_east(reach_m, geom) AS east, reach_m / 110000 AS north
+        FROM piece, reach_m(2, %(tolerance_m)s, %(gap_m)s) OFFSET 0
     ) a, LATERAL (
         SELECT * FROM piece b
-        WHERE b.loose AND b.geom && a.reach AND (a.own OR b.own) AND (a.fid < b.fid OR NOT a.loose AND a.fid <> b.fid)
+        WHERE b.loose AND b.geom && ST_Expand(a.geom, east, north)
+          AND (a.own OR b.own) AND (a.fid < b.fid OR NOT a.loose AND a.fid <> b.fid)
         OFFSET 0
     ) b
-    WHERE ST_Distance(a.geom, b.geom) <= a.east
+    WHERE ST_DWithin(a.geom, b.geom, east)
+), segment AS MATERIALIZED (
+    SELECT id, s.* FROM piece, segments(geom) s WHERE id IN (SELECT unnest(ARRAY[a_id, b_id]) FROM close)
+), pair AS (
+    SELECT a_fid, b_fid, loose, p.x1 AS px, p.y1 AS py, p.x2 AS qx, p.y2 AS qy, r.x1 AS rx, r.y1 AS ry, r.x2 AS sx, r.y2 AS sy,
+           (abs(p.x2 - p.x1) + abs(p.y2 - p.y1), p.x1, p.y1) > (abs(r.x2 - r.x1) + abs(r.y2 - r.y1), r.x1, r.y1) AS longer
+    FROM close JOIN segment p ON p.id = a_id JOIN segment r ON r.id = b_id
+    WHERE p.x_min - east <= r.x_max AND r.x_min - east <= p.x_max AND p.y_min - north <= r.y_max AND r.y_min - north <= p.y_max
+      AND (p.x2 - p.x1) * (r.x2 - r.x1) * north * north + (p.y2 - p.y1) * (r.y2 - r.y1) * east * east < 0  -- opposed
+    OFFSET 0
 ), stretch AS (
-    SELECT a_fid, b_fid, loose, long.*, s.*,
-           greatest(abs(from_offset_m), abs(to_offset_m)) AS widest_m
-    FROM close,
-    LATERAL (
-        SELECT p.x1 AS px, p.y1 AS py, p.x2 AS qx, p.y2 AS qy, r.x1 AS rx, r.y1 AS ry, r.x2 AS sx, r.y2 AS sy,
-               (abs(p.x2 - p.x1) + abs(p.y2 - p.y1), p.x1, p.y1) > (abs(r.x2 - r.x1) + abs(r.y2 - r.y1), r.x1, r.y1) AS longer
-        FROM segments_in(a, ST_Expand(b, east, north)) p
-        JOIN segments_in(b, ST_Expand(a, east, north)) r
-          ON least(p.x1, p.x2) - east <= greatest(r.x1, r.x2) AND least(r.x1, r.x2) - east <= greatest(p.x1, p.x2)
-         AND least(p.y1, p.y2) - north <= greatest(r.y1, r.y2) AND least(r.y1, r.y2) - north <= greatest(p.y1, p.y2)
-        OFFSET 0
-    ) pair,
+    SELECT a_fid, b_fid, loose, long.*, s.*
+    FROM pair,
     -- Measuring along the longer segment gives the same figure from either side.
     LATERAL (
         SELECT px, py, qx, qy, rx, ry, sx, sy WHERE longer UNION ALL SELECT rx, ry, sx, sy, px, py, qx, qy WHERE NOT longer
@@ -204,7 +223,7 @@ WHERE g.id = %(graph_id)s AND b.fid <> a.fid AND lines_meet(a.geom, b.geom, reac
 
 -- name: gather_points
 -- Gives each point zone around the chunk one position, to the centimetre.
-INSERT INTO piece
+INSERT INTO piece (fid, own, loose, geom)
 SELECT fid, fid = ANY (%(fids)s::bigint[]), true, ST_SnapToGrid(ST_Centroid(point_geom), 1e-7)
 FROM zone WHERE fid = ANY (ARRAY(SELECT surroundings(%(graph_id)s, %(fids)s::bigint[], 0)));
 

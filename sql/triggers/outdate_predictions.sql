@@ -1,10 +1,15 @@
--- A zone that gains or loses an edge is predicted again by the next run, with all that it can reach.
+-- A zone whose edges or weights change is predicted again by the next run, with all that it can reach.
 CREATE OR REPLACE FUNCTION zoneclf_store.outdate_predictions() RETURNS trigger
 LANGUAGE plpgsql SET search_path FROM CURRENT
 AS $$
 BEGIN
     IF EXISTS (SELECT FROM prediction) THEN
-        UPDATE prediction SET outdated = true WHERE NOT outdated AND fid = ANY (ARRAY(SELECT DISTINCT zone_fid FROM edges));
+        UPDATE prediction SET outdated = true
+        WHERE NOT outdated AND fid = ANY (ARRAY(SELECT DISTINCT zone_fid FROM edges))
+          AND model_id NOT IN (  -- a model with another rule never read these edges
+              SELECT id FROM model
+              WHERE (tolerance_m, gap_m) NOT IN (SELECT tolerance_m, gap_m FROM graph WHERE id IN (SELECT graph_id FROM edges))
+          );
     END IF;
     RETURN NULL;
 END $$;

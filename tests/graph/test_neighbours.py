@@ -228,7 +228,7 @@ def test_any_history_ends_like_a_build_from_nothing(sql, monkeypatch, seed, rule
     edited.add(shapes)
     for step in range(6):
         with monkeypatch.context() as patch:
-            patch.setattr(build, "CHUNK_VERTICES", 200)
+            patch.setattr(build, "CHUNK_VERTICES", 400)
             gone, redrawn = chance.choice(list(shapes), 2, replace=False).tolist()
             edited.dataset.graph(**rule)
             del shapes[gone]

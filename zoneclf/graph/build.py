@@ -14,13 +14,13 @@ from zoneclf.db import Database, Row
 
 Job = TypeVar("Job")
 
-CHUNK_VERTICES = 200_000
+CHUNK_VERTICES = 300_000
 
 # The queries that find the edges of points, lines and polygons, by dimension.
 _STEPS = {
     0: ("gather_points", "index_pieces", "link_points"),
     1: ("link_lines",),
-    2: ("match_segments", "index_pieces", "match_pieces", "link_polygons"),
+    2: ("match_segments", "index_pieces", "add_matched_pieces", "match_pieces", "link_polygons"),
 }
 
 
