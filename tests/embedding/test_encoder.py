@@ -73,7 +73,7 @@ assert not {"transformers", "sentence_transformers"} & sys.modules.keys()
 
 def test_a_vector_does_not_depend_on_its_batch(minilm):
     network = load(minilm)
-    crowded = encoder.encode(network, TEXTS * 5)[-len(TEXTS) :]  # more than one batch of tokens
+    crowded = encoder.encode(network, TEXTS * 8)[-len(TEXTS) :]  # more than one batch of tokens
     assert least_cosine(crowded, np.vstack([encoder.encode(network, [text]) for text in TEXTS])) > 0.9999
 
 

@@ -17,7 +17,8 @@ from torch.nn import functional
 from zoneclf.embedding.bert_layout import Layout
 from zoneclf.embedding.windows import Window, uncut
 
-BATCH_TOKENS = 1024  # enough to keep the multipliers busy, and few enough to stay in the processor's cache
+BATCH_TOKENS = 2048  # enough to keep the multipliers busy
+ATTENTION_TOKENS = 256  # few enough for the scores to stay in the processor's cache
 
 Weights = Mapping[str, Tensor]
 
@@ -65,6 +66,13 @@ def _batches(sequences: list[list[int]]) -> Iterator[list[list[int]]]:
         yield [sequence for sequence, _ in batch]
 
 
+def _stacks(rows: Tensor, lengths: list[int]) -> Iterator[Tensor]:
+    """Give the windows' rows in order as (windows, tokens, width), a few windows of one length at a time."""
+    runs = [(len(list(run)), length) for length, run in groupby(lengths)]
+    for part, (count, length) in zip(rows.split([count * length for count, length in runs]), runs, strict=True):
+        yield from part.unflatten(0, (count, length)).split(max(1, ATTENTION_TOKENS // length))
+
+
 class _Layer:
     """Self-attention, then the feed-forward block, each added to its input and normalised."""
 
@@ -80,9 +88,7 @@ class _Layer:
 
     def __call__(self, states: Tensor, lengths: list[int], *, first_only: bool = False) -> Tensor:
         """Give the next state of every token, or with `first_only` of each window's first."""
-        runs = [(len(list(run)), length) for length, run in groupby(lengths)]  # windows of one length attend together
-        parts = self._project(states).split([count * length for count, length in runs])
-        attended = [self._attend(part.unflatten(0, run), first_only) for part, run in zip(parts, runs, strict=True)]
+        attended = [self._attend(stack, first_only) for stack in _stacks(self._project(states), lengths)]
         if first_only:
             states = states[[0, *accumulate(lengths[:-1])], :]
         states = self._attention_norm(states.add_(self._mix(torch.cat(attended))))
@@ -90,9 +96,10 @@ class _Layer:
 
     def _attend(self, projected: Tensor, first_only: bool) -> Tensor:
         # Each is (windows, heads, tokens, width). At these lengths plain products beat PyTorch's fused attention.
-        query, key, value = projected.unflatten(2, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = projected.unflatten(2, (3, self._heads, -1)).permute(2, 0, 3, 1, 4).contiguous()
         query = (query[:, :, :1] if first_only else query) * query.shape[-1] ** -0.5
-        return ((query @ key.mT).softmax(-1) @ value).transpose(1, 2).flatten(2).flatten(0, 1)
+        attention = (key @ query.mT).softmax(-2).mT  # a softmax down the columns is the quicker one
+        return (attention @ value).transpose(1, 2).flatten(2).flatten(0, 1)
 
 
 class _Linear:
