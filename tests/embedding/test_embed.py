@@ -169,7 +169,7 @@ def test_a_changed_folder_is_another_encoder(add_plan, tiny, make_encoder, tmp_p
     ("options", "message"),
     [
         ({"words": 0}, "--words is 0"),
-        ({"long_text": "cut"}, "no long-text mode"),
+        ({"long_text": "cut"}, "windows, truncate"),
         ({"encoder": "./missing"}, "no encoder folder"),
         ({"encoder": ""}, "no encoder folder"),
         ({"encoder": "/"}, "holds no encoder"),

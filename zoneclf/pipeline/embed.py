@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Literal, TypedDict, Unpack, get_args
+from typing import Annotated, Literal, TypedDict, Unpack
 from uuid import UUID
 
 from zoneclf.db import Row, Transaction
@@ -52,10 +52,8 @@ def embed(context: Context, **options: Unpack[EmbedOptions]) -> Embedded:
     return Embedded(encoder["name"], words, encoder["long_text"], **run.counts)
 
 
-def choose_encoder(context: Context, name: str | None = None, long_text: str | None = None) -> int:
+def choose_encoder(context: Context, name: str | None = None, long_text: LongText | None = None) -> int:
     """Give the id of the named encoder, else the dataset's, else the default. A dataset that has none adopts it."""
-    if long_text not in (None, *get_args(LongText)):
-        raise InputError(f"There is no long-text mode {long_text!r}. Pass windows or truncate.")
     stored_id = context.settings()["encoder_id"]
     stored = {"name": DEFAULT_ENCODER, "long_text": "windows"}
     if stored_id is not None:
