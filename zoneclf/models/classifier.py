@@ -108,7 +108,7 @@ class Classifier:
         arrays: dict[str, Any] = {_MODEL + key: array for key, array in self.model.state().items()}
         arrays["header"] = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
         archive = io.BytesIO()
-        np.savez(archive, allow_pickle=False, known_vectors=self.known_vectors.astype(np.float16), **arrays)
+        np.savez_compressed(archive, allow_pickle=False, known_vectors=self.known_vectors.astype(np.float16), **arrays)
         return archive.getvalue()
 
     @classmethod

@@ -11,6 +11,7 @@ SMALLEST_PROBABILITY = 1e-7
 TEMPERATURES = np.geomspace(0.25, 8, 61)
 MOST_RISK = 4  # times the risk that the level allows
 KNOWN_TEXTS = 2048
+UNFAMILIAR_SHARE = 0.02
 BLOCK_TEXTS = 4096
 NEVER = 2.0  # a threshold that no confidence reaches
 
@@ -61,7 +62,8 @@ def calibration_error(confidence: Floats, right: NDArray[np.bool_], bins: int = 
 def known_texts(graph: ZoneGraph) -> tuple[Floats, float]:
     """Give the embeddings of the commonest labelled texts, and the similarity below which a text is unlike them all.
 
-    That is the mean similarity of two of them, so it suits any encoder.
+    Few of them are that far from their nearest. Where all are near copies, the limit is instead a little above the
+    similarity of two texts at random. Both suit any encoder.
     """
     rows = graph.labelled
     texts, first_zones, copies = np.unique(graph.text_rows[rows], return_index=True, return_counts=True)
@@ -69,7 +71,10 @@ def known_texts(graph: ZoneGraph) -> tuple[Floats, float]:
     vectors = graph.vectors[texts[texts != NO_TEXT][:KNOWN_TEXTS]]
     if len(vectors) < 2:
         return vectors[:0], -1.0
-    return vectors, float(((vectors.sum(axis=0) ** 2).sum() - len(vectors)) / (len(vectors) * (len(vectors) - 1)))
+    similarity = vectors @ vectors.T
+    np.fill_diagonal(similarity, 0)
+    usual = similarity.sum() / (len(vectors) * (len(vectors) - 1))
+    return vectors, float(min(np.quantile(similarity.max(axis=1), UNFAMILIAR_SHARE), usual + (1 - usual) / 4))
 
 
 def nearest_similarity(vectors: Floats, known: Floats) -> Floats:

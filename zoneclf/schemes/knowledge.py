@@ -16,6 +16,8 @@ Shares = dict[int, float]  # by class index
 Reading = tuple[int | None, Evidence]  # a text's language, if its words show it, and the uses that it names
 
 LANGUAGE_WORDS = 25  # enough to tell a text's language
+CODE_LENGTH = 3  # a class name this short describes nothing
+MIXED_GROUPS = ("1", "6")  # the uses in these HILUCS groups are not alike
 CACHED_WORDS = 200_000
 
 
@@ -36,19 +38,20 @@ class Knowledge:
         self.classes_of = lru_cache(None)(self._classes_of)
 
     def descriptions(self) -> list[tuple[str, Shares]]:
-        """List the phrases to compare a text with, each with the classes that it describes."""
+        """List the phrases to compare a text with, each with the classes that it describes.
+
+        Some describe none: a text that is nearest to those is about something else.
+        """
         own = [
             (text, {index: 1.0})
             for index, entry in enumerate(self.scheme.entries)
-            for text in entry.descriptions or ([] if entry.hilucs else [entry.name])
+            for text in entry.descriptions or ([] if entry.hilucs or len(entry.name) <= CODE_LENGTH else [entry.name])
         ]
-        if not any(entry.hilucs for entry in self.scheme.entries):
-            return own
-        shipped = [(text, number_of(use.name)) for use in load_scheme("hilucs").entries for text in use.descriptions]
+        uses = {text: number_of(use.name) or "" for use in load_scheme("hilucs").entries for text in use.descriptions}
         for definition in self.definitions.values():
-            shipped += [(text, use) for use, text in definition["descriptions"].items()]
-        described = [(text, self.classes_of(use)) for text, use in shipped]
-        return own + [pair for pair in described if pair[1] and pair not in own]
+            uses |= {text: use for use, text in definition["descriptions"].items()}
+        phrases = {text: self.classes_of(use) for text, use in uses.items()} | dict(own)
+        return list(phrases.items()) if any(phrases.values()) else []
 
     def read_text(self, text: str) -> Reading:
         """Read a text in the language that most of its first words belong to."""
@@ -101,11 +104,11 @@ class Knowledge:
             return {int(use[1:]): 1.0}
         if covering := self.scheme.covering(use):
             return {self.scheme.classes.index(covering): 1.0}
-        for above in lineage(use):
-            for fits in (above.__eq__, lambda named: named.startswith(above)):  # noqa: B023
-                named = [sum(said for other, said in profile.items() if fits(other)) for profile in self._profiles]
-                if any(named):
-                    return {index: said / sum(named) for index, said in enumerate(named) if said}
+        for kin in (above for above in lineage(use) if above not in MIXED_GROUPS):
+            exactly = [profile.get(kin, 0) for profile in self._profiles]
+            below = [sum(said for other, said in each.items() if other.startswith(kin)) for each in self._profiles]
+            if any(named := exactly if any(exactly) else below):
+                return {index: said / sum(named) for index, said in enumerate(named) if said}
         return {}
 
     def _profile(self, entry: ZoneClass) -> Evidence:

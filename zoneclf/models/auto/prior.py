@@ -19,6 +19,7 @@ SYMBOL_WEIGHT = 0.8
 DESCRIPTION_WEIGHT = 0.25
 IGNORANCE_WEIGHT = 0.1
 SHARPNESS = 3.0  # on the standard scores of a text's similarities, so that it suits any encoder
+FAINT_MATCH = 0.3
 LANGUAGE_SAMPLE = 200
 
 
@@ -75,13 +76,17 @@ class Prior:
         return cls(knowledge, state["descriptions"], state["described"], language)
 
     def _by_description(self, vectors: Floats) -> Floats:
+        """Share each text among the classes of its nearest descriptions: in full only if one is really near."""
         if not len(self.descriptions):
             return np.zeros((len(vectors), self.described.shape[1]), dtype=np.float32)
         similarity = vectors @ self.descriptions.T
         nearness = softmax(SHARPNESS * similarity / (similarity.std(axis=1, keepdims=True) + 1e-6), axis=1)
         # A class is not likelier for having more descriptions.
         by_class = nearness @ (self.described / np.sqrt(self.described.sum(axis=0).clip(1)))
-        shares: Floats = by_class / by_class.sum(axis=1, keepdims=True)
+        by_class /= by_class.sum(axis=1, keepdims=True).clip(1e-30)
+        unrelated = self.descriptions @ self.descriptions.T
+        closeness = (similarity.max(axis=1) - unrelated.mean()) / (SHARPNESS * unrelated.std() + 1e-6)
+        shares: Floats = by_class * (closeness * (nearness @ self.described.sum(axis=1))).clip(FAINT_MATCH, 1)[:, None]
         return shares
 
 
