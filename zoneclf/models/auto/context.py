@@ -102,7 +102,7 @@ def fit_kin_weight(probabilities: Floats, shares: Floats, labels: Indices, weigh
 
 
 def group_numbers(*columns: Indices) -> Indices:
-    """Number the distinct rows of the columns from 0."""
+    """Give the distinct rows of the columns numbers from 0."""
     numbers = np.zeros(len(columns[0]), dtype=np.int64)
     for column in columns:
         numbers = np.unique(

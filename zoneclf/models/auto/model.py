@@ -123,7 +123,7 @@ class Auto(Model):
         self._stack, self._blank_stack = Stack(**_part(state, "stack")), Stack(**_part(state, "blank_stack"))
 
     def _fit_stacks(self, graph: ZoneGraph, wording: Wording, folds: Indices, rows: Indices) -> Floats:
-        """Fit the stacks on opinions from fits that left out each zone's fold. Give held-out probabilities of `rows`."""
+        """Fit the stacks on opinions from fits that left out each zone's fold. Give `rows` held-out answers."""
         opinions = self._opinions(wording, folds)
         classes = _likely_classes(graph, opinions)
         probabilities = np.zeros((len(rows), len(graph.classes)), dtype=np.float32)

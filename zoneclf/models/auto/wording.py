@@ -49,7 +49,7 @@ def distinct(items: Iterable[Item]) -> tuple[list[Item], Indices]:
 
 
 def codes_of(symbols: Iterable[str], *, letters_only: bool = False) -> tuple[list[str], Indices]:
-    """Group symbols that differ only in case, punctuation and serial numbers: `1MN` with `12.mn`, not `R1` with `R2`."""
+    """Group symbols that differ only in case, punctuation and serial number: `1MN` and `12.mn`, not `R1` and `R2`."""
     spellings, spelling_of_zone = distinct(symbols)
     code = _letters if letters_only else _code
     codes, code_of_spelling = distinct(code(symbol.casefold()) for symbol in spellings)
