@@ -55,8 +55,8 @@ def test_a_review_wins_records_who_survives_an_ingest_and_is_trained_on(plan, lo
     assert sql("SELECT reviewed_by, state, reviewed_at <= now() FROM zoneclf.reviews") == [
         ("planning office", "current", True)
     ]
-    new.embed(encoder=sql("SELECT encoder FROM zoneclf.models")[0][0])
     trained = new.train()
+    assert len(sql("SELECT DISTINCT encoder FROM zoneclf.models")) == 1
     assert (trained.labelled_zones, trained.scheme) == (1, "landuse8")
     new.review(fid_of(sql, "1-1"), None)
     assert sql(STATE, "1-1")[0][1] == "prediction"

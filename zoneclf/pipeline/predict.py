@@ -81,6 +81,9 @@ def _choose_model(context: Context, options: PredictOptions) -> Row:
         )
     if not current or current["dataset"] != context.name:  # a dataset with no model of its own keeps the borrowed one
         set_promoted(context, model["id"])
+    if context.settings()["encoder_id"] is None:  # so that searches and its own training use the same vectors
+        with context.database.transaction() as tx:
+            tx.run("embeddings.store_settings", **model | {"dataset": context.name})
     return model
 
 
