@@ -16,13 +16,15 @@ SELECT class AS name, colour, hilucs FROM classes WHERE dataset = %(dataset)s OR
 
 -- name: final_classes
 -- The classes that its zones have now.
-SELECT DISTINCT final_class
-FROM (
-    SELECT dataset, final_class FROM zone_predictions
-    UNION ALL SELECT dataset, final_class FROM line_predictions
-    UNION ALL SELECT dataset, final_class FROM point_predictions
-) every
-WHERE dataset = %(dataset)s AND final_class IS NOT NULL ORDER BY final_class;
+SELECT DISTINCT final_class FROM classified_zone WHERE dataset = %(dataset)s AND final_class IS NOT NULL ORDER BY final_class;
+
+-- name: too_long
+-- A zone with a value of more than so many characters.
+SELECT fid FROM classified_zone
+WHERE dataset = %(dataset)s AND %(characters)s < greatest(
+    length(text), length(attributes::text), length(plan), length(region), length(zone_id), length(symbol), length(label)
+)
+LIMIT 1;
 
 -- name: zones
 -- The rows of an export from one of the three views of predictions, and the measures that this view has.

@@ -3,6 +3,7 @@ import psycopg
 import pytest
 
 from zoneclf import Dataset
+from zoneclf.db.roles import create_roles
 
 
 @pytest.fixture
@@ -22,6 +23,7 @@ def add_plan(database, tmp_path):
 @pytest.fixture
 def analyst(database):
     """Give a function that runs a query as a role that can only read, and that has no schema on its search path."""
+    create_roles(database, "analysis")
     with psycopg.connect(database.url, autocommit=True) as connection:
-        connection.execute("SET ROLE pg_read_all_data; SET search_path = ''; SET default_transaction_read_only = on")
+        connection.execute("SET ROLE analysis_reader; SET search_path = ''; SET default_transaction_read_only = on")
         yield lambda query, *parameters: connection.execute(query, parameters or None).fetchall()

@@ -8,6 +8,7 @@ import pytest
 from shapely import LineString, Point, box
 
 from zoneclf import Dataset
+from zoneclf.db.roles import create_roles
 
 DOCS = Path(__file__).parents[2] / "docs"
 SPATIAL_VIEWS = (
@@ -48,12 +49,13 @@ def test_every_spatial_view_is_typed_and_keyed_and_uses_an_index(towns, sql):
 
 
 @pytest.mark.parametrize("view", ["zone_predictions", "line_predictions", "point_predictions"])
-def test_an_update_stores_and_withdraws_a_review(mixed, sql, view):
-    sql("SET search_path = ''")
+def test_an_update_stores_and_withdraws_a_review(mixed, database, sql, view):
+    create_roles(database, "analysis")
+    sql("SET ROLE analysis_reviewer; SET search_path = ''")
     update = f"UPDATE zoneclf.{view} SET reviewed_label = %s WHERE label = 'farm' RETURNING final_class, class_source"
     assert sql(update, " HOMES") == [("homes", "review")]
-    first = sql("SELECT label, reviewed_by = session_user, review_id FROM zoneclf.reviews")
-    assert first == [("homes", True, 1)]
+    first = sql("SELECT label, reviewed_by, review_id FROM zoneclf.reviews")
+    assert first == [("homes", "analysis_reviewer", 1)]
     sql(update, "homes")
     assert sql("SELECT review_id FROM zoneclf.reviews") == [(1,)]
     assert sql(update, None) == [("farm", "label")]

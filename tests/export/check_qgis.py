@@ -43,10 +43,12 @@ def check(folder, qgis_python, server):
 
     towns = Dataset(towns.name, url)
     assert towns.view("reviews")[["fid", "label", "reviewed_by"]].values.tolist() == [[fid, label, "planner"]]
-    assert towns.run().train.labelled_zones == before.label.count() + 1
+    assert towns.train().labelled_zones == before.label.count() + 1
+    towns.predict()
     after = towns.predictions().loc[fid]
     assert (after.final_class, after.class_source) == (label, "review")
-    assert after.model_id != before.model_id[fid]
+    history = towns.view("prediction_history")
+    assert sorted(history.model_id[history.fid == fid]) == [1, 2]
     print(f"Zone {fid} went from {before.predicted[fid]} to {label}. The pictures are in {folder}.")
 
 

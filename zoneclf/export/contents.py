@@ -47,7 +47,7 @@ class Contents:
     crs: CRS
     layers: list[Layer]
     zones: int
-    bounds: tuple[float, ...]  # west, south, east, north, in degrees
+    bounds: tuple[float, float, float, float]  # west, south, east, north, in degrees
     legend: list[LegendEntry]
 
     @property

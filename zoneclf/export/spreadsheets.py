@@ -32,8 +32,7 @@ def write_csv(contents: Contents, path: Path) -> None:
 
 def write_xlsx(contents: Contents, path: Path) -> None:
     """Write all zones on one sheet. An outline would not fit a cell, so each has a point on it as x and y."""
-    if contents.zones > XLSX_ROWS:
-        raise InputError(f"A sheet holds {XLSX_ROWS:,} zones, and there are {contents.zones:,}. {OTHER_FORMATS}")
+    _require_room(contents)
     header = [*schema(contents.layers).names[:-1], "x", "y"]
     with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}) as book:
         sheet = book.add_worksheet("zones")
@@ -43,11 +42,17 @@ def write_xlsx(contents: Contents, path: Path) -> None:
         sheet.autofilter(0, 0, contents.zones, len(header) - 1)
         sheet.write_row(0, 0, header, book.add_format({"bold": True}))
         for number, row in enumerate(chain.from_iterable(map(_rows, batches(contents, contents.layers))), 1):
-            if sheet.write_row(number, 0, row):
-                raise InputError(
-                    f"The zone with fid {row[0]} has a text of over {XLSX_CHARACTERS:,} characters, "
-                    f"which is more than a cell holds. {OTHER_FORMATS}"
-                )
+            sheet.write_row(number, 0, row)
+
+
+def _require_room(contents: Contents) -> None:
+    if contents.zones > XLSX_ROWS:
+        raise InputError(f"A sheet holds {XLSX_ROWS:,} zones, and there are {contents.zones:,}. {OTHER_FORMATS}")
+    if fid := contents.tx.value("export.too_long", dataset=contents.dataset, characters=XLSX_CHARACTERS):
+        raise InputError(
+            f"The zone with fid {fid} has a text of over {XLSX_CHARACTERS:,} characters, "
+            f"which is more than a cell holds. {OTHER_FORMATS}"
+        )
 
 
 def _as_text(column: pa.Array) -> pa.Array:
