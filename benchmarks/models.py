@@ -100,7 +100,7 @@ def _walk() -> tuple[float, np.ndarray]:
 def _train(name: str, settings: dict[str, Any]) -> tuple[float, np.ndarray]:
     """Fit as on one region, where none is held out, and note when each epoch ends."""
     graph, test = training_graph(), test_graph()
-    model, times = registry.create(name, settings | {"steps": 10**6}, seed=0), []
+    model, times = registry.create(name, settings, seed=0), []
     epochs = model.epochs
 
     def timed_epochs(*arguments: Any) -> Iterator[float]:

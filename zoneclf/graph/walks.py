@@ -133,7 +133,8 @@ def _branch(streams: Hashes, numbers: Indices | np.uint64 | int) -> Hashes:
     mixed: NDArray[Any] = streams + (np.atleast_1d(numbers).astype(np.uint64) + 1) * 0x9E3779B97F4A7C15
     mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9
     mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EB
-    return mixed ^ (mixed >> 31)
+    mixed ^= mixed >> 31
+    return mixed
 
 
 def _below(hashes: Hashes, limits: Indices) -> Indices:

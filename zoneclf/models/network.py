@@ -25,6 +25,7 @@ from zoneclf.models.validation import copy_weights, held_out_rows
 KEPT_ZONES = 32_768  # the batches of this many zones stay in memory from one epoch to the next
 KEPT_TRAINERS = 16
 INPUT_LENGTH = 4.0  # of a typical centred embedding; at their own length Adam needs several times the steps
+USUAL_EPOCHS, USUAL_STEPS = 150, 400  # a large graph takes many steps an epoch, so it needs fewer epochs
 MIN_STEPS = 60  # a few held-out regions can be so unlike the rest that their loss rises from the first step
 MIN_IMPROVEMENT = 1e-3
 
@@ -36,11 +37,10 @@ _trainers_in_use = Lock()
 
 @dataclass(frozen=True)
 class NetworkSettings(CheckedSettings):
-    """Settings of every network."""
+    """Settings of every network. `epochs` is a limit, and 0 chooses it by the size of the graph."""
 
     units: int = setting(16, 1, 4096)
-    epochs: int = setting(150, 1, 100_000)
-    steps: int = setting(400, 1, 100_000_000)
+    epochs: int = setting(0, 0, 100_000)
     patience: int = setting(15, 1, 100_000)
     learning_rate: float = setting(0.02, 1e-6, 1.0)
     dropout: float = setting(0.5, 0.0, 0.95)
@@ -66,7 +66,7 @@ class Network(Supervised):
         """Train from the start. Give the mean loss after each epoch."""
         trainer, random = self._trainer(graph), np.random.default_rng(self.seed)
         trainer.reset(random)
-        for _ in range(min(self.settings.epochs, ceil(self.settings.steps / len(batches)))):
+        for _ in range(self.settings.epochs or min(USUAL_EPOCHS, ceil(USUAL_STEPS / len(batches)))):
             order, seeds = random.permutation(len(batches)), random.integers(2**31, size=len(batches), dtype=np.int32)
             yield float(np.mean([trainer.step(batches[i], seed) for i, seed in zip(order, seeds, strict=True)]))
 
@@ -74,7 +74,7 @@ class Network(Supervised):
         self.learned |= _scaling(graph)
         held_out = held_out_rows(graph, self.seed)
         with _trainers_in_use:
-            epochs, report = self._trial(graph, held_out) if len(held_out) else (self.settings.epochs, None)
+            epochs, report = self._trial(graph, held_out) if len(held_out) else (None, None)
             losses = list(islice(self.epochs(graph, Batches(self, graph, graph.labelled)), epochs))
             self.learned |= {f"weights_{i}": values for i, values in enumerate(self._trainer(graph).get_weights())}
         return report or FitReport(curves={"training_loss": losses})
