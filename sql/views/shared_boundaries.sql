@@ -1,7 +1,8 @@
+-- The + 0 keeps the planner from reading the whole primary key for the graph, where a map window needs only its own index.
 CREATE OR REPLACE VIEW zoneclf.shared_boundaries AS
 SELECT e.fid, g.dataset, e.zone_fid, e.neighbour_fid, e.shared_length_m, e.boundary AS geom
 FROM zoneclf_store.edge_line e
-JOIN zoneclf_store.own_graph g ON g.id = e.graph_id
+JOIN zoneclf_store.own_graph g ON g.id = e.graph_id + 0
 WHERE e.boundary IS NOT NULL;
 
 COMMENT ON VIEW zoneclf.shared_boundaries IS 'The boundary that each pair of neighbouring polygons shares, once for the pair.';

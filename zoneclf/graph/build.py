@@ -14,7 +14,7 @@ from zoneclf.db import Database, Row
 
 Job = TypeVar("Job")
 
-CHUNK_VERTICES = 300_000
+CHUNK_VERTICES = 200_000
 
 # The queries that find the edges of points, lines and polygons, by dimension.
 _STEPS = {

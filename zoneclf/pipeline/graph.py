@@ -39,7 +39,7 @@ def graph(context: Context, **options: Unpack[GraphOptions]) -> GraphResult:
     context.settings()
     with context.locked():
         stored = context.settings()
-        rule = {f"{name}_m": given.get(name, stored[f"{name}_m"]) for name in LIMITS_M}
+        rule: Row = {f"{name}_m": given.get(name, stored[f"{name}_m"]) for name in LIMITS_M}
         with context.recorded("graph", rule) as run:
             graph_id = _update(context, rule, run)
             with context.database.transaction() as tx:  # last, so that the views never show half a new graph
