@@ -390,3 +390,56 @@ def test_polish_layouts(text):
 def test_a_cross_reference_at_the_start_of_a_line_does_not_end_a_passage():
     text = f"*Section 2.1 Forest District\nThe purpose is alpha. {RULES}\nUses (see\nSection 8.1)\nCamps beta."
     check(text, {"F=Forest": "alpha beta"})
+
+
+@pytest.mark.parametrize("rules_first", [False, True])
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "{n}. {name} District. The purpose of this district is {tag}, {more}.",
+        "*{name} District\nThis land is mostly {tag}, {more}.",
+        "{name}: It is intended for {tag}, {more}.",
+    ],
+)
+def test_a_purpose_that_stands_apart_from_the_rules_comes_first(statement, rules_first):
+    districts = list(enumerate([("Village", "alpha"), ("Forest", "beta"), ("Lake", "omega")], 1))
+    more = "which the town wants to keep as it has been since the first settlers came over the hills"
+    purposes = [statement.format(n=n, name=name, tag=tag, more=more) for n, (name, tag) in districts]
+    purposes = ["*Section 5.1 Districts", *purposes, "*Section 5.2 Map", "The map omega hangs in the town office."]
+    rules = [
+        f"*Table 2.{n} {name} District\nPermitted uses\n{RULES}\nSetback {n}0 feet\n{RULES}"
+        for n, (name, _) in districts
+    ]
+    text = "\n".join(
+        ["*Chapter 1", *(rules if rules_first else purposes), "*Chapter 2", *(purposes if rules_first else rules)]
+    )
+    names = {"V=Village": "alpha", "F=Forest": "beta", "L=Lake": "omega"}
+    check(text, names)
+    village = passages(text, *names)["V=Village"].text
+    assert village.index("alpha") < village.index("Setback 10 feet")
+
+
+def test_the_title_above_a_line_of_symbols_belongs_to_the_passage():
+    text = "§ 5. Tereny zabudowy alpha\n1MN\nWysokość do 9 m.\n§ 6. Tereny usług beta\n2U\nWysokość do 12 m."
+    check(text, {"1MN": "alpha", "2U": "beta"})
+
+
+def test_a_general_rule_for_many_kinds_of_zone_loses_to_a_zone_s_own():
+    general = "§ 4. Dla terenów 1MN, 2U, 3ZP wyznacza się strefę ochrony omega, " + "w której chroni się widok, " * 15
+    check(f"{general}.\n{sections('1MN', '2U')}", {"1MN": "alpha", "2U": "beta"})
+
+
+@pytest.mark.parametrize(
+    "legend", ["Village (V)\nIndustrial Park\nFlood Area (FA)", "Flood Area (FA), Village (V), Lake (L)"]
+)
+def test_a_legend_does_not_take_the_text_after_it(legend):
+    check(
+        f"{legend}\nThe purpose of the map omega is to show them. {RULES}",
+        {"V=Village": None, "FA=Flood": None, "L": None},
+    )
+
+
+def test_a_proviso_for_one_zone_stays_within_the_section_of_its_group():
+    rules = "a) wysokość beta do 12 m, " + "a dachy mają być strome, " * 12
+    text = f"§ 5. Na rysunku planu wyznacza się tereny zabudowy alpha oznaczone symbolami 1MN÷3MN.\n2. Dla terenu 2MN:\n{rules}"
+    check(text, {"1MN": "alpha beta", "2MN": "alpha beta"})

@@ -36,8 +36,8 @@ def write_pdf(path, pages):
         for number, (heading, text) in enumerate(pages, 1):
             figure = Figure(figsize=(8, 11))
             figure.text(0.1, 0.95, f"Dziennik Urzędowy Województwa, pozycja 123, strona {number}")
-            figure.text(0.1, 0.9, heading, weight="bold")
             figure.text(0.1, 0.85, text)
+            figure.text(0.1, 0.9, heading, weight="bold")  # drawn last, as a title in a frame is
             pdf.savefig(figure)
     return path
 

@@ -24,6 +24,8 @@ class Candidate:
     opening: Opening
     end: int
     score: float
+    states_purpose: bool
+    in_series: bool = False  # most districts have a passage that is set like this one
 
 
 def find_candidates(body: Sequence[Paragraph], openings: Sequence[Opening]) -> list[Candidate]:
@@ -34,42 +36,52 @@ def find_candidates(body: Sequence[Paragraph], openings: Sequence[Opening]) -> l
         if opening.fits:
             end = opening.last + 1 if before and _is_legend(body, before, opening) else _end(body, opening, by_start)
             if score := _score(body, opening, end):
-                candidates.append(Candidate(opening, end, score))
+                candidates.append(Candidate(opening, end, score, _states_purpose(body[opening.start : end], opening)))
     _favour_house_style(body, candidates)
     return candidates
 
 
 def _style(body: Sequence[Paragraph], opening: Opening) -> Hashable:
-    last = body[opening.last]
-    return opening.form, last.prominent, *((marker.style, len(marker.number)) for marker in last.markers[:1])
+    return opening.form, _look(body[opening.last])
+
+
+def _look(paragraph: Paragraph) -> Hashable:
+    return paragraph.prominent, *((marker.style, len(marker.number)) for marker in paragraph.markers[:1])
 
 
 def _favour_house_style(body: Sequence[Paragraph], candidates: Sequence[Candidate]) -> None:
-    """Favour the way in which a plan sets most of its districts. A name that is set otherwise is likely no district."""
-    users: dict[Hashable, set[District]] = defaultdict(set)
+    """Favour the way in which a plan sets most of its districts. A faint line set otherwise is likely none."""
+    users: dict[Hashable, set[frozenset[District]]] = defaultdict(set)
     for candidate in candidates:
-        if candidate.score > 0.6:
-            users[_style(body, candidate.opening)].update(candidate.opening.fits)
+        if candidate.score > 0.5:
+            users[_style(body, candidate.opening)].add(frozenset(candidate.opening.fits))
     most = max(map(len, users.values()), default=1)
     for candidate in candidates:
         opening = candidate.opening
         peers = len(users[_style(body, opening)])
-        is_stray = most >= 3 and peers <= 1 and not opening.listings and opening.form is not Form.HEADING
+        is_faint = not body[opening.last].stands_out if opening.form is Form.HEADING else not opening.listings
+        is_stray = most >= 3 and peers <= 1 and is_faint
         candidate.score += -0.15 if is_stray else 0.08 * peers / most
+        candidate.in_series = peers >= max(2, 0.6 * most)
+
+
+def _states_purpose(passage: Sequence[Paragraph], opening: Opening) -> bool:
+    """Tell whether a passage starts by saying what the zone is for, or by describing it in prose."""
+    start = [passage[0], *passage[max(1, opening.last - opening.start) :][:3]]
+    words = " ".join(paragraph.folded for paragraph in start).split()[:_FIRST_WORDS]
+    text = " ".join(words)
+    is_prose = pattern("verb").search(text) and not pattern("rule").search(text) and sum(map(str.isalpha, words)) > 20
+    return bool(pattern("purpose").search(text) or is_prose)
 
 
 def _is_legend(body: Sequence[Paragraph], before: Opening, opening: Opening) -> bool:
     """Tell whether an opening is a line of a list of districts, so that what follows the list is not its own."""
-    is_next = before.last + 1 == opening.start and not before.fits.keys() & opening.fits.keys()
-    is_alike = _style(body, before) == _style(body, opening)
-    is_short = body[before.last].is_heading and body[opening.last].is_heading
-    return (
-        is_next
-        and is_alike
-        and is_short
-        and not opening.stack
-        and (bool(before.fits) or not body[opening.last].stands_out)
-    )
+    above, own = body[before.last], body[opening.last]
+    between = body[before.last + 1 : min(opening.start, before.last + 5)]
+    if opening.stack or len(between) > (0 if own.stands_out else 3) or before.fits.keys() & opening.fits.keys():
+        return False
+    is_list = all(line.is_heading and _look(line) == _look(own) for line in (above, *between, own))
+    return is_list and (bool(before.fits) or not own.stands_out)
 
 
 def _end(body: Sequence[Paragraph], opening: Opening, openings: dict[int, Opening]) -> int:
@@ -111,7 +123,10 @@ def _outranks(body: Sequence[Paragraph], other: Opening, opening: Opening) -> bo
     if other.stack and (opening.stack or not other.listings):
         return bool(opening.stack)
     if other.fits.keys() & opening.fits.keys():
-        return other.form > opening.form
+        has_purpose = _states_purpose(body[other.start : other.last + 2], other)
+        return other.form > opening.form and (
+            has_purpose or not _states_purpose(body[opening.start : other.start], opening)
+        )
     if not other.listings and not other.fits:
         is_heading = other.form is Form.HEADING and later.stands_out
         return not first.opens_section and (is_heading or _style(body, other) == _style(body, opening))
@@ -135,7 +150,9 @@ def _score(body: Sequence[Paragraph], opening: Opening, end: int) -> float:
     score = _FORM_SCORES[Form.SUBJECT if is_legend else opening.form] + 0.15 * len(words) / _FIRST_WORDS
     score += 0.25 if pattern("purpose").search(start) else 0.1 if defines or pattern("rule").search(start) else 0
     score += 0.07 * body[opening.start].opens_section
-    return score - 0.3 * (not pattern("purpose").search(start) and _heads_columns(opening, words))
+    if opening.form is Form.SENTENCE and len(_kinds(opening)) > 2:  # a general rule for zones of many kinds
+        score -= 0.15
+    return score - 0.3 * (not pattern("purpose").search(start) and _heads_columns(body, opening, words))
 
 
 def _defines(paragraph: Paragraph, listing: Listing, said: str) -> bool:
@@ -145,8 +162,12 @@ def _defines(paragraph: Paragraph, listing: Listing, said: str) -> bool:
     return leads or bool(after_dash and after_dash[1].islower())
 
 
-def _heads_columns(opening: Opening, words: Sequence[str]) -> bool:
+def _kinds(opening: Opening) -> set[str]:
+    return {shape(unprefixed(symbol)) for listing in opening.listings for symbol in listing.symbols}
+
+
+def _heads_columns(body: Sequence[Paragraph], opening: Opening, words: Sequence[str]) -> bool:
     """Tell whether symbols head the columns of a table of uses or figures, which belongs to none of them."""
-    kinds = {shape(unprefixed(symbol)) for listing in opening.listings for symbol in listing.symbols}
-    is_row = bool(opening.stack) and sum(not kind.startswith("#") for kind in kinds) > 2
-    return is_row or sum(len(word) > 3 for word in words) < 0.3 * len(words)
+    has_cells = all(cell.is_heading for cell in body[opening.last + 1 : opening.last + 3])
+    is_row = has_cells and bool(opening.stack) and sum(not kind.startswith("#") for kind in _kinds(opening)) > 2
+    return is_row or sum(len(word) > 3 for word in words) < 0.3 * len(words) - 2

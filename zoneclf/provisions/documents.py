@@ -2,16 +2,13 @@
 
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from zoneclf.errors import InputError
 from zoneclf.provisions import files
 from zoneclf.provisions.records import Line
 
-_SCAN_CHARACTERS_A_PAGE = 15  # a scanner's stamp or a page number, at most
 _WEB_ENCODINGS = (*files.WINDOWS_ENCODINGS, "iso8859-2", "iso8859-15")
 _HEADING_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BOLD_TAGS = {"b", "strong", "th", *_HEADING_TAGS}
@@ -35,7 +32,9 @@ def read_document(path: Path, data: bytes, encoding: str | None) -> list[Line]:
 def _lines(path: Path, data: bytes, encoding: str | None) -> Iterator[Line]:
     suffix = path.suffix.lower()
     if suffix == ".pdf" or data.startswith(b"%PDF"):
-        return _pdf(path, data)
+        from zoneclf.provisions.pdf import read_pdf
+
+        return read_pdf(path, data)
     if suffix == ".docx":
         return _docx(data)
     if suffix in (".html", ".htm", ".xhtml"):
@@ -51,44 +50,6 @@ def _text(text: str) -> Iterator[Line]:
         for line in page.splitlines():
             level = len(line) - len(line.lstrip("#"))  # Markdown's headings
             yield Line(line[level:], number if len(pages) > 1 else None, level > 0, level or None)
-
-
-def _pdf(path: Path, data: bytes) -> Iterator[Line]:
-    import pypdfium2
-
-    characters = 0
-    read = []
-    with pypdfium2.PdfDocument(data) as document:
-        files.require_within(path, len(document), files.MAX_PAGES, "pages")
-        for number, page in enumerate(document, 1):
-            for text, size, bold in _pdf_lines(page.get_textpage()):
-                read.append((text, number, size, bold))
-                characters += len(text)
-            page.close()
-            files.require_within(path, characters, files.MAX_DOCUMENT_CHARACTERS, "characters")
-        if sum(map(len, {text for text, *_ in read})) < _SCAN_CHARACTERS_A_PAGE * len(document):
-            raise InputError(f"{path} is a scan with no text. Run OCR on it, for example with OCRmyPDF, and try again.")
-    sizes: Counter[float] = Counter()
-    for text, _, size, _ in read:
-        sizes[size] += len(text)
-    body_size = max(sizes, key=sizes.__getitem__)
-    return (Line(text, number, bold or size > 1.12 * body_size) for text, number, size, bold in read)
-
-
-def _pdf_lines(page: Any) -> Iterator[tuple[str, float, bool]]:
-    """Give each line with the type size and weight of its first word."""
-    import ctypes
-
-    from pypdfium2 import raw
-
-    font, matrix = ctypes.create_string_buffer(256), raw.FS_MATRIX()
-    for line in re.finditer(r"\S[^\r\n]*", page.get_text_range()):
-        word = re.search(r"[^\W\d]{2}", line[0])
-        at = raw.FPDFText_GetCharIndexFromTextIndex(page, line.start() + (word.start() if word else 0))
-        raw.FPDFText_GetFontInfo(page, at, font, len(font), None)
-        raw.FPDFText_GetMatrix(page, at, matrix)
-        size = raw.FPDFText_GetFontSize(page, at) * abs(complex(matrix.c, matrix.d))
-        yield line[0], round(size, 1), b"bold" in font.value.lower()
 
 
 def _docx(data: bytes) -> Iterator[Line]:

@@ -78,6 +78,8 @@ class OpeningFinder:
             if is_in_stack and _leads_in(body[position - 1]):
                 opening.start -= 1
                 opening.fits |= _announced(openings.pop()) if before else {}
+            if opening.form is Form.HEADING and not body[opening.start].opens_section and opening.listings:
+                opening.start = _with_title(body, opening.start, openings[-1].last + 1 if openings else 0)
             openings.append(opening)
         return openings
 
@@ -93,6 +95,8 @@ class OpeningFinder:
             is_title = is_bare and titles.has_zone_word(rest) and ":" not in rest
             bare.stack = [] if is_title else [set(bare.fits)]
             return bare
+        if titles.enumerates(paragraph, listings):
+            return None
         readings = _readings(paragraph)
         for form, title in readings:
             named = [listing for listing in listings if titles.is_titled(paragraph, listing, title)]
@@ -138,6 +142,13 @@ class OpeningFinder:
             elif name >= _LEAST_NAME_FIT and name >= best - 0.01 and not is_sibling:
                 fits[district] = Fit(0.95 * name, "name")
         return fits
+
+
+def _with_title(body: Sequence[Paragraph], start: int, earliest: int) -> int:
+    """Move a start up to the section's title, where the symbols stand just below it."""
+    title = body[start - 1]
+    is_title = start > earliest and title.is_heading and any(marker.kind == "section" for marker in title.markers)
+    return start - 1 if is_title and not body[start].markers and titles.has_zone_word(title.words) else start
 
 
 def _leads_in(paragraph: Paragraph) -> bool:

@@ -2,6 +2,7 @@
 
 Every paragraph that names a district may open its passage. A passage runs until the numbering moves on or another
 district opens. Of a district's candidates, the one that reads most like provisions wins, if it is good enough.
+Where a plan states purposes and rules in two places, the passage is both, with the purpose first.
 """
 
 import re
@@ -20,6 +21,9 @@ from zoneclf.provisions.records import District, Line, Passage
 from zoneclf.provisions.symbols import REPREFIXED, shape, unprefixed
 
 MIN_CONFIDENCE = 0.4
+_COMPANION_CONFIDENCE = 0.45
+_STATEMENT_WORDS = 20  # more than a line of a legend
+_RIVALS = 20
 _LIST_WORDS = 40
 
 
@@ -36,15 +40,15 @@ def find_passages(document: str, lines: Sequence[Line], districts: Iterable[Dist
     chosen = _choose(body, openings)
     if aliases := [alias for alias in _legend(body, openings) if alias[0] not in chosen or not alias[0].name]:
         chosen = _choose(body, OpeningFinder(districts, aliases).find(body))
-    starts = {option.candidate.opening.start: option.candidate.opening for option in chosen.values()}
+    starts = {option.candidate.opening.start: option.candidate.opening for parts in chosen.values() for option in parts}
     found = {}
-    for district, (confidence, candidate) in chosen.items():
-        opening, first = candidate.opening, body[candidate.opening.start]
-        inside = (starts[n] for n in range(opening.last + 1, candidate.end) if n in starts)
-        end = next((other.start for other in inside if other.form >= opening.form), candidate.end)
-        text = _text(body, opening, end, district)[:MAX_TEXT_CHARACTERS]
+    for district, parts in chosen.items():
+        texts = [(part.candidate, _text(body, part.candidate, starts, district)) for part in parts]
+        texts.sort(key=lambda part: (not part[0].states_purpose, len(part[1])))
+        opening = texts[0][0].opening
+        first, text = body[opening.start], " ".join(text for _, text in texts)[:MAX_TEXT_CHARACTERS]
         matched_by = opening.fits[district].matched_by
-        found[district] = Passage(text, document, first.page, first.section, matched_by, confidence)
+        found[district] = Passage(text, document, first.page, first.section, matched_by, parts[0].confidence)
     return found
 
 
@@ -61,7 +65,7 @@ def _legend(body: Sequence[Paragraph], openings: Sequence[Opening]) -> Iterator[
             yield district, name
 
 
-def _choose(body: Sequence[Paragraph], openings: Sequence[Opening]) -> dict[District, _Option]:
+def _choose(body: Sequence[Paragraph], openings: Sequence[Opening]) -> dict[District, list[_Option]]:
     ranked = _ranked(body, find_candidates(body, openings), _numbered_classes(body, openings))
     firsts = [options[0].candidate for options in ranked.values()]
     sections = {(one.opening.last, one.end) for one in firsts if one.opening.form is Form.HEADING and one.score > 0.6}
@@ -72,8 +76,24 @@ def _choose(body: Sequence[Paragraph], openings: Sequence[Opening]) -> dict[Dist
             o for o in every if o.candidate.opening.form is Form.HEADING or o.candidate.opening.start not in taken
         ]
         if options and options[0].confidence >= MIN_CONFIDENCE and not _is_disputed(district, options):
-            chosen[district] = options[0]
+            chosen[district] = [options[0], *_companions(body, district, options)][:2]
     return chosen
+
+
+def _companions(body: Sequence[Paragraph], district: District, options: Sequence[_Option]) -> Iterator[_Option]:
+    """Give the other half of a district's provisions, where a plan states all purposes first and all rules later."""
+    best = options[0].candidate
+    for option in options[1:]:
+        other = option.candidate
+        is_apart = other.end <= best.opening.start or best.end <= other.opening.start
+        is_own = other.opening.fits[district].closeness >= 0.7 * best.opening.fits[district].closeness
+        is_own &= other.opening.prefixes == best.opening.prefixes and option.confidence >= _COMPANION_CONFIDENCE
+        is_statement = other.states_purpose or (best.states_purpose and other.opening.form is Form.HEADING)
+        words = sum(len(paragraph.words.split()) for paragraph in body[other.opening.start : other.end])
+        if best.states_purpose and not (other.opening.listings or titles.has_zone_word(other.opening.title)):
+            continue
+        if other.in_series and is_apart and is_own and is_statement and words >= _STATEMENT_WORDS:
+            yield option
 
 
 def _numbered_classes(body: Sequence[Paragraph], openings: Sequence[Opening]) -> set[str]:
@@ -99,7 +119,26 @@ def _ranked(
         for district, fit in candidate.opening.fits.items():
             if fit.matched_by != "class" or _inherits(body, unprefixed(district.symbol or ""), candidate, numbered):
                 ranked[district].append(_Option(round(min(fit.closeness * candidate.score, 0.99), 2), candidate))
-    return {district: sorted(found, key=lambda option: -option.confidence) for district, found in ranked.items()}
+    return {district: _closest(district, options) for district, options in ranked.items()}
+
+
+def _closest(district: District, options: Sequence[_Option]) -> list[_Option]:
+    """Sort the options. Where a section bears the whole name, those that bear a part of it are other districts'."""
+    fits = [option.candidate.opening.fits[district] for option in options]
+    pairs = list(zip(options, fits, strict=True))
+    has_own = any(
+        option.candidate.in_series and option.confidence >= 0.5 and fit.closeness > 0.9 for option, fit in pairs
+    )
+    kept = (option for option, fit in pairs if not has_own or fit.closeness > 0.7)
+    sections = [option.candidate for option in options if option.candidate.states_purpose and option.confidence > 0.6]
+    whole = (option for option in kept if not _is_proviso(option.candidate, sections[:_RIVALS]))
+    return sorted(whole, key=lambda option: -option.confidence)
+
+
+def _is_proviso(candidate: Candidate, sections: Sequence[Candidate]) -> bool:
+    """Tell whether a candidate only adds a rule for one zone to the section of its group."""
+    start = candidate.opening.start
+    return not candidate.states_purpose and any(section.opening.last < start < section.end for section in sections)
 
 
 def _inherits(body: Sequence[Paragraph], symbol: str, candidate: Candidate, numbered: set[str]) -> bool:
@@ -128,12 +167,18 @@ def _wording(opening: Opening, fit: Fit) -> set[str]:
     return set(name_words(opening.title)) if fit.matched_by == "name" else opening.prefixes
 
 
-def _text(body: Sequence[Paragraph], opening: Opening, end: int, district: District) -> str:
+def _text(body: Sequence[Paragraph], candidate: Candidate, chosen: dict[int, Opening], district: District) -> str:
+    opening = candidate.opening
+    inside = (chosen[n] for n in range(opening.last + 1, candidate.end) if n in chosen)
+    rivals = (other.start for other in inside if other.form >= opening.form and district not in other.fits)
+    end = next(rivals, candidate.end)
     while end - 1 > opening.last + 1 and _announces(body[end - 1]):
         end -= 1
     head = [paragraph.text for paragraph in body[opening.start : opening.last + 1]]
     rest = [paragraph.text for paragraph in body[opening.last + 1 : end]]
-    repeats = [n for n, text in enumerate(rest) if text == rest[0]]
+    repeats = [
+        n for n, text in enumerate(rest) if len(opening.stack) > 1 and name_words(text)[:3] == name_words(rest[0])[:3]
+    ]
     if len(repeats) == len(opening.stack) > 1:  # a cell of symbols beside a cell with the provisions of each in turn
         turn = next((n for n, districts in enumerate(opening.stack) if district in districts), 0)
         rest = rest[repeats[turn] : [*repeats, len(rest)][turn + 1]]

@@ -61,6 +61,12 @@ def looks_like_district(title: str) -> bool:
     return any(pattern("zone").fullmatch(fold(word)) for word in words[-2 if looks_like_symbols(words[-1]) else -1 :])
 
 
+def enumerates(paragraph: Paragraph, listings: Sequence[Listing]) -> bool:
+    """Recognise a legend that runs on: `Village (V), Forest (F), Lake (L)`."""
+    bracketed = (one for one in listings if 0 < one.start < 150 and paragraph.words[one.start - 1] == "(")
+    return len({listing.symbols[0] for listing in bracketed}) > 2
+
+
 def subject(paragraph: Paragraph) -> str:
     """Give a title that runs into its text: the words before the first stop, verb or new sentence."""
     head = " ".join(paragraph.folded.split(" ", _SUBJECT_WORDS)[:_SUBJECT_WORDS])
