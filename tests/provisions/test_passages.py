@@ -441,5 +441,5 @@ def test_a_legend_does_not_take_the_text_after_it(legend):
 
 def test_a_proviso_for_one_zone_stays_within_the_section_of_its_group():
     rules = "a) wysokość beta do 12 m, " + "a dachy mają być strome, " * 12
-    text = f"§ 5. Na rysunku planu wyznacza się tereny zabudowy alpha oznaczone symbolami 1MN÷3MN.\n2. Dla terenu 2MN:\n{rules}"
+    text = f"§ 5. Na planie wyznacza się tereny alpha oznaczone symbolami 1MN÷3MN.\n2. Dla terenu 2MN:\n{rules}"
     check(text, {"1MN": "alpha beta", "2MN": "alpha beta"})
