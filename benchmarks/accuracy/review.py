@@ -15,7 +15,7 @@ from benchmarks.accuracy.scoring import Table, fit, real_set, splits
 from zoneclf.graph.arrays import NO_LABEL, Indices, ZoneGraph
 from zoneclf.models.confidence import f1_macro
 
-FOLDS, DRAWS, GOAL = 4, 2, 0.95
+FOLDS, GOAL = 4, 0.95
 FEW = (0, 2, 4, 6, 8, 10, 12, 15, 18, 22, 26, 30, 36, 42, 50, 60)
 MANY = (0, 10, 20, 30, 40, 60, 80, 100, 130, 160, 200, 250, 300, 400, 500, 600)
 TRIALS = {
@@ -30,19 +30,19 @@ def review(data: Path) -> Table:
     for title, (name, budgets, settings) in TRIALS.items():
         graph = real_set(data, name)
         for order in ("queue", "random"):
-            *curve, full = np.mean([_curve(graph, draw, budgets, order, settings) for draw in range(DRAWS)], axis=0)
+            *curve, full = _curve(graph, budgets, order, settings)
             points = list(zip(budgets, curve, strict=True))
             needed = next((str(labels) for labels, score in points if score >= GOAL * full), f"over {budgets[-1]}")
             yield title, f"{full:.3f}", order, needed, ", ".join(f"{labels}: {score:.3f}" for labels, score in points)
 
 
-def _curve(graph: ZoneGraph, draw: int, budgets: tuple[int, ...], order: str, settings: dict[str, Any]) -> list[float]:
+def _curve(graph: ZoneGraph, budgets: tuple[int, ...], order: str, settings: dict[str, Any]) -> list[float]:
     """Give the pooled macro-F1 at each budget, and last with every zone's own label."""
     labels, predicted = [], []
-    for training, held in splits(graph, draw, FOLDS):
+    for seed, (training, held) in enumerate(splits(graph, 0, FOLDS)):
         pool, test = graph.subset(training), graph.subset(held)
         rows, hidden = test.labelled, test.hide_labels(test.labelled)
-        classifiers = [*_loop(pool, budgets, order, draw, settings), fit(pool, seed=draw, **settings)]
+        classifiers = [*_loop(pool, budgets, order, seed, settings), fit(pool, seed=seed, **settings)]
         labels.append(test.labels[rows])
         predicted.append([classifier.predict(hidden, rows).predicted for classifier in classifiers])
     return [f1_macro(np.concatenate(labels), row) for row in np.hstack(predicted)]

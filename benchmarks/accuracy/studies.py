@@ -36,7 +36,7 @@ def scores(data: Path) -> Table:
 
 def features(data: Path) -> Table:
     yield "Macro-F1 that it adds", *SETS
-    graphs = [[real_set(data, name)] * DRAWS for name in SETS]
+    graphs = [[real_set(data, name)] for name in SETS]
     full = [cross_validate(draws) for draws in graphs]
     for feature in FEATURES:
         without = [cross_validate(draws, **{feature: False}) for draws in graphs]

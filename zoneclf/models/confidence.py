@@ -9,7 +9,7 @@ from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
 
 SMALLEST_PROBABILITY = 1e-7
 TEMPERATURES = np.geomspace(0.25, 8, 61)
-MOST_RISK = 4  # times the risk that the level allows
+MOST_RISK = 2  # times the risk that the level allows
 KNOWN_TEXTS = 2048
 UNFAMILIAR_SHARE = 0.02
 BLOCK_TEXTS = 4096
@@ -39,10 +39,10 @@ def fit_temperature(probabilities: Floats, labels: Indices, weights: Floats) -> 
 def review_threshold(confidence: Floats, right: NDArray[np.bool_], groups: Indices, level: float) -> float:
     """Find the lowest confidence above which zones are right at least `level` of the time, by one standard error.
 
-    Zones of one group (a text in a region) are right or wrong together, so a group is one draw, and it weighs as the
-    square root of its size. However well the rest do, no zone passes whose own risk is far above the level's.
+    Zones of one group (a text in a region) are right or wrong together, so a group counts once, and no large one
+    decides. However well the rest do, no zone passes whose own risk is far above the level's.
     """
-    weights = np.bincount(groups)[groups] ** -0.5
+    weights = 1 / np.bincount(groups)[groups]
     for risk in np.linspace(min(0.5, MOST_RISK * (1 - level)), 0, 100, endpoint=False):
         passed = confidence >= 1 - risk
         zones, hits = (np.bincount(groups[passed], each[passed]) for each in (weights, weights * right))
