@@ -6,8 +6,6 @@ same walks in every batch that holds its surroundings. A walk from an isolated z
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -130,11 +128,10 @@ def _count_up(counts: Indices) -> Indices:
 
 def _branch(streams: Hashes, numbers: Indices | np.uint64 | int) -> Hashes:
     """Give that output of the SplitMix64 generator that each stream seeds."""
-    mixed: NDArray[Any] = streams + (np.atleast_1d(numbers).astype(np.uint64) + 1) * 0x9E3779B97F4A7C15
+    mixed = streams + (np.atleast_1d(numbers).astype(np.uint64) + 1) * 0x9E3779B97F4A7C15
     mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9
     mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EB
-    mixed ^= mixed >> 31
-    return mixed
+    return np.asarray(mixed ^ (mixed >> 31), dtype=np.uint64)
 
 
 def _below(hashes: Hashes, limits: Indices) -> Indices:
