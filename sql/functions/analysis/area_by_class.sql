@@ -12,32 +12,33 @@ BEGIN
     PERFORM zoneclf_store.require_dataset($1, $2);
     RETURN QUERY
     WITH valid AS NOT MATERIALIZED (
-        SELECT z.fid, z.final_class, z.area_m2, z.perimeter_m, z.geom, p.valid_from,
+        SELECT z.fid, z.dataset, z.final_class, z.area_m2, z.perimeter_m, z.geom, p.valid_from,
                ($2 IS NULL OR z.region = $2) AND (outline IS NULL OR z.geom && outline) AS wanted
         FROM zoneclf_store.classified_zone z JOIN plan p ON p.id = z.plan_id
-        WHERE z.dataset = $1 AND z.geom IS NOT NULL AND zoneclf_store.in_force(p.valid_from, p.valid_to, coalesce(on_day, current_date))
+        WHERE z.geom IS NOT NULL AND zoneclf_store.in_force(p.valid_from, p.valid_to, coalesce(on_day, current_date))
     ), pair AS MATERIALIZED (
         -- Each pair is tested once, from its larger zone, which PostGIS then prepares only once.
-        SELECT a.fid, a.valid_from, b.fid AS other_fid, b.valid_from AS other_from,
+        -- The dataset is checked outside the subquery, or the planner may read all of a small one for each of its zones.
+        SELECT a.fid, a.valid_from, b.fid AS other_fid, b.valid_from AS other_from, b.wanted AS other_wanted,
                zoneclf_store.without_slivers(ST_Intersection(a.geom, b.geom)) AS common
         FROM valid a, LATERAL (
-            SELECT b.fid, b.valid_from, b.geom FROM valid b
+            SELECT b.fid, b.dataset, b.valid_from, b.wanted, b.geom FROM valid b
             WHERE b.geom && a.geom AND ((b.perimeter_m, b.fid) < (a.perimeter_m, a.fid) OR NOT b.wanted) OFFSET 0
         ) b
-        WHERE a.wanted AND ST_Relate(a.geom, b.geom, '2********')
+        WHERE a.dataset = $1 AND b.dataset = $1 AND a.wanted AND ST_Relate(a.geom, b.geom, '2********')
     ), claim AS (
         SELECT side.fid, ST_Union(common) FILTER (WHERE loses) AS lost,
                ST_Union(common) FILTER (WHERE NOT loses AND (valid_from <> other_from) IS NOT true) AS contested
         FROM pair,
              LATERAL (SELECT (coalesce(valid_from, '-infinity'), fid) < (coalesce(other_from, '-infinity'), other_fid)) AS contest (first_loses),
-             LATERAL (VALUES (fid, first_loses), (other_fid, NOT first_loses)) AS side (fid, loses)
-        WHERE common IS NOT NULL
+             LATERAL (VALUES (fid, true, first_loses), (other_fid, other_wanted, NOT first_loses)) AS side (fid, wanted, loses)
+        WHERE common IS NOT NULL AND wanted
         GROUP BY side.fid
     ), measured AS MATERIALIZED (
         SELECT z.final_class, zoneclf_store.share_of(z.geom, lost, outline) * z.area_m2 AS owned_m2,
                coalesce(zoneclf_store.share_of(contested, lost, outline) * zoneclf_store.ground_m2(contested), 0) AS contested_m2
-        FROM valid z LEFT JOIN claim USING (fid)
-        WHERE z.wanted
+        FROM (SELECT * FROM valid WHERE dataset = $1 AND wanted) z
+        FULL JOIN claim USING (fid)  -- never a nested loop, even while the statistics know nothing of a new dataset
     )
     SELECT final_class, overlap, area_m2, area_m2 / sum(area_m2) OVER ()
     FROM (

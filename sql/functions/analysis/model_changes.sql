@@ -15,13 +15,16 @@ BEGIN
         END IF;
     END LOOP;
     RETURN QUERY
-    WITH latest AS NOT MATERIALIZED (
-        SELECT DISTINCT ON (fid, model_id) fid, model_id, predicted, confidence
-        FROM zoneclf.prediction_history WHERE dataset = $1 ORDER BY fid, model_id, run_id DESC
-    )
-    SELECT fid, a.predicted, b.predicted, a.confidence, b.confidence
-    FROM latest a JOIN latest b USING (fid)
-    WHERE a.model_id = $2 AND b.model_id = $3 AND a.predicted <> b.predicted
+    SELECT fid, classes[1], classes[2], confidences[1], confidences[2]
+    FROM (
+        SELECT fid, array_agg(predicted ORDER BY model_id = $3) AS classes, array_agg(confidence ORDER BY model_id = $3) AS confidences
+        FROM (
+            SELECT DISTINCT ON (fid, model_id) * FROM zoneclf.prediction_history
+            WHERE dataset = $1 AND model_id IN ($2, $3) ORDER BY fid, model_id, run_id DESC
+        ) latest
+        GROUP BY fid
+    ) pairs
+    WHERE classes[1] <> classes[2]
     ORDER BY fid;
 END $$;
 
