@@ -1,0 +1,63 @@
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.operations.support import Job
+from zoneclf.db.embedded import EmbeddedServer
+
+
+@pytest.fixture(scope="session")
+def town_folder(town_files):
+    return town_files[0].parent
+
+
+@pytest.fixture
+def folder(town_folder, tmp_path):
+    """A copy of the towns' files that the test may change."""
+    return Path(shutil.copytree(town_folder, tmp_path / "plans"))
+
+
+@pytest.fixture
+def predicted(towns):
+    """The dataset `towns` with a model and its predictions."""
+    towns.run(model="linear")
+    return towns
+
+
+@pytest.fixture
+def start():
+    """Give a function that starts a process, which does not outlive the test."""
+    started = []
+
+    def start(*arguments, **options):
+        started.append(Job(*arguments, **options))
+        return started[-1]
+
+    yield start
+    for job in started:
+        job.kill()
+
+
+@pytest.fixture(scope="session")
+def second_server():
+    """A server that tests may crash."""
+    server = EmbeddedServer(Path(tempfile.mkdtemp(prefix="zoneclf-")))
+    yield server
+    server.stop()
+    shutil.rmtree(server.home)
+
+
+@pytest.fixture
+def restored(predicted, second_server, tmp_path):
+    """The URL of that dataset's database after pg_dump, and pg_restore into an empty one on the second server."""
+    dump, name = tmp_path / "backup.dump", tmp_path.name
+    for program, *arguments in (
+        ("pg_dump", "--format=custom", f"--file={dump}", predicted.database.url),
+        ("createdb", f"--maintenance-db={second_server.start()}", name),
+        ("pg_restore", "--exit-on-error", "--no-owner", f"--dbname={second_server.url(name)}", dump),
+    ):
+        subprocess.run([second_server.program(program), *arguments], check=True)
+    return second_server.url(name)
