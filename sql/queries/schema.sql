@@ -42,6 +42,10 @@ END $$;
 INSERT INTO installation (release, digest) VALUES (%(release)s, %(digest)s)
 ON CONFLICT (only_row) DO UPDATE SET release = excluded.release, digest = excluded.digest;
 
+-- name: analyze
+-- A restored database has no statistics.
+ANALYZE;
+
 -- name: drop_objects
 -- Clears the way for a downgrade: every view and function, and with the functions their triggers.
 DO $$

@@ -1,11 +1,12 @@
+import os
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 
 from tests.operations.support import Job
+from zoneclf.db import Database, clients
 from zoneclf.db.embedded import EmbeddedServer
 
 
@@ -51,13 +52,11 @@ def second_server():
 
 
 @pytest.fixture
-def restored(predicted, second_server, tmp_path):
+def restored(predicted, second_server, tmp_path, monkeypatch):
     """The URL of that dataset's database after pg_dump, and pg_restore into an empty one on the second server."""
-    dump, name = tmp_path / "backup.dump", tmp_path.name
-    for program, *arguments in (
-        ("pg_dump", "--format=custom", f"--file={dump}", predicted.database.url),
-        ("createdb", f"--maintenance-db={second_server.start()}", name),
-        ("pg_restore", "--exit-on-error", "--no-owner", f"--dbname={second_server.url(name)}", dump),
-    ):
-        subprocess.run([second_server.program(program), *arguments], check=True)
-    return second_server.url(name)
+    monkeypatch.setenv("PATH", str(second_server.program("pg_dump").parent), prepend=os.pathsep)
+    with Database(second_server.start()).connect() as connection:
+        connection.execute(f'CREATE DATABASE "{tmp_path.name}"')
+    clients.backup(predicted.database, tmp_path / "backup.dump")
+    clients.restore(Database(url := second_server.url(tmp_path.name)), tmp_path / "backup.dump")
+    return url

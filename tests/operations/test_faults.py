@@ -119,6 +119,13 @@ def test_a_restored_backup_has_the_same_views_and_a_model_that_predicts(predicte
     assert_as_built_anew(Dataset("towns", restored), town_files)
 
 
+def test_backup_and_restore_overwrite_nothing_else(cli, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    assert "cannot be written" in cli("db", "backup", tmp_path / "notes.txt", status=2).stderr
+    (tmp_path / "old.dump").write_text("PGDMP")
+    assert "holds zoneclf's tables already" in cli("db", "restore", tmp_path / "old.dump", status=2).stderr
+
+
 @pytest.mark.parametrize("halt", [crash, lambda server: server.stop()], ids=["kill", "stop"])
 def test_the_next_run_finishes_a_job_whose_server_was_restarted(synced, restored, second_server, folder, start, halt):
     with gate(restored, "prediction") as held:

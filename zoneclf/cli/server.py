@@ -1,19 +1,18 @@
 """`zoneclf db`: the server and its schema."""
 
 import os
-import shutil
+from pathlib import Path
 from typing import Annotated
 
 import typer
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from zoneclf.cli import logs
 from zoneclf.cli.app import command, exit_status, group
-from zoneclf.db import Database, Row
+from zoneclf.db import Database, Row, clients
 from zoneclf.db.embedded import EmbeddedServer
 from zoneclf.db.roles import create_roles
 
-db = group("db", "Start, stop and upgrade the database, and set up its roles.")
+db = group("db", "Start, stop, upgrade and back up the database.")
 
 
 @command(db)
@@ -54,14 +53,25 @@ def roles(prefix: Annotated[str, typer.Option(help="The start of the roles' name
     return create_roles(Database(), prefix)
 
 
+@command(db)
+def backup(file: Path) -> str:
+    """Write the whole database to a file, with pg_dump. Jobs and readers go on meanwhile."""
+    clients.backup(Database(), file)
+    return f"The backup is in {file}."
+
+
+@command(db)
+def restore(file: Path) -> str:
+    """Load a backup into an empty database, with pg_restore."""
+    clients.restore(Database(), file)
+    return "The backup is restored."
+
+
 @db.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def psql(call: typer.Context) -> None:
     """Open psql on the database. Further arguments go to psql."""
     with logs.to_standard_error("text"), exit_status():
         database = Database()
-        with database.transaction():
-            options = conninfo_to_dict(database.url)
-        program = shutil.which("psql") if not database.embedded else None
-        program = program or str(EmbeddedServer().program("psql"))
-        password = {"PGPASSWORD": str(options.pop("password"))} if "password" in options else {}  # others can read argv
-        os.execve(program, ["psql", make_conninfo("", **options), *call.args], os.environ | password)
+        with database.transaction():  # so that the views are there
+            arguments, environment = clients.client(database, "psql")
+        os.execve(arguments[0], [*arguments, *call.args], environment)
