@@ -26,12 +26,13 @@ HEADER = (
 )
 
 
-def amend(file: Path) -> None:
-    """Redraw, reword and drop a tenth of a plan's zones each, and bring one text that is new."""
+def amend(file: Path, new_text: bool) -> None:
+    """Redraw, reword and drop a tenth of a plan's zones each. A new text makes the run load the encoder."""
     zones = geopandas.read_file(file)
     zones.loc[::10, "geometry"] = zones.geometry[::10].scale(0.9, 0.9)
     zones.loc[1::10, "text"] = zones.text[1::10].to_numpy()[::-1]
-    zones.loc[2, "text"] = f"Land for a new use, by the amendment of {file.stem}."
+    if new_text:
+        zones.loc[2, "text"] = f"Land for a new use, by the amendment of {file.stem}."
     file.unlink()
     zones.drop(index=zones.index[3::10]).to_file(file, layer="zones")
 
@@ -39,9 +40,10 @@ def amend(file: Path) -> None:
 def steps(folder: Path, files: list[Path], encoder: list[str]) -> Iterator[tuple[str, list[str]]]:
     for stage in FULL_RUN:
         yield stage, [stage, *{"ingest": [str(folder)], "embed": encoder}.get(stage, [])]
-    for file in files[len(files) // 200 :: 100]:
-        amend(file)
-    yield "run, 1% of plans changed", ["run", str(folder)]
+    for first, new_text in enumerate((False, True)):
+        for file in files[first::100]:
+            amend(file, new_text)
+        yield f"run, 1% of plans changed, {'new' if new_text else 'known'} texts", ["run", str(folder)]
     yield "run, no change", ["run", str(folder)]
     yield "status", ["status"]
     yield "evaluate, 2 folds", ["evaluate", "--folds", "2", "--repeats", "1"]

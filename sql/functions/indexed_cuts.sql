@@ -8,11 +8,12 @@ SET enable_sort = off SET enable_seqscan = off SET enable_bitmapscan = off  -- t
 AS $$
 DECLARE
     cuts uuid[];
+    iterates boolean := (SELECT extversion NOT LIKE '0.7.%' FROM pg_extension WHERE extname = 'vector');  -- from 0.8 on
     usual_scan text := current_setting('hnsw.iterative_scan', true);
     usual_bound text := current_setting('hnsw.max_scan_tuples', true);
 BEGIN
     -- Only a superuser may name a setting of an extension that is not loaded yet in a SET clause.
-    PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.max_scan_tuples', (30 * how_many)::text, true);
+    PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.max_scan_tuples', (30 * how_many)::text, true) WHERE iterates;
     EXECUTE format(
         $query$ SELECT ARRAY(
             SELECT cut_hash FROM embedding e, LATERAL (
@@ -26,6 +27,6 @@ BEGIN
         ) $query$,
         zoneclf_store.index_key('vector', vector_dims(query)), zoneclf_store.index_key('$1', vector_dims(query))
     ) INTO cuts USING query, target.encoder_id, target.name, target.words, labelled_only, except_fid, how_many;
-    PERFORM set_config('hnsw.iterative_scan', usual_scan, true), set_config('hnsw.max_scan_tuples', usual_bound, true);
+    PERFORM set_config('hnsw.iterative_scan', usual_scan, true), set_config('hnsw.max_scan_tuples', usual_bound, true) WHERE iterates;
     RETURN cuts;
 END $$;

@@ -16,11 +16,14 @@ SELECT md5(coalesce(string_agg(concat_ws(' ', id, revision, label_revision), ','
 FROM plan WHERE dataset = %(dataset)s;
 
 -- name: labels
--- The labels that training would use, and how many zones have each.
-SELECT label, count(*) AS zones
-FROM zone, training_label(reviewed_label, review_outdated, supplied_label, map_label) AS label
-WHERE label IS NOT NULL AND plan_id IN (SELECT id FROM plan WHERE dataset = %(dataset)s AND label_revision IS NOT NULL)
-GROUP BY label ORDER BY label;
+-- The labels that training would use, and how many zones have each. Only plans relabelled since their prediction are read.
+SELECT key AS label, sum(value::int) AS zones
+FROM plan p, jsonb_each_text(coalesce(
+    (SELECT label_counts FROM progress WHERE (plan_id, stage, label_revision) = (p.id, 'predict', p.label_revision) LIMIT 1),
+    count_labels(p.id)
+))
+WHERE dataset = %(dataset)s AND label_revision IS NOT NULL
+GROUP BY key ORDER BY key;
 
 -- name: choose_scheme
 -- Stores the user's choice of classes.

@@ -74,10 +74,11 @@ SELECT count(*) AS zones, count(*) FILTER (WHERE needs_review) AS needs_review F
 WITH others AS (
     DELETE FROM progress WHERE plan_id = ANY (%(plans)s::int[]) AND stage = 'predict' AND settings <> %(model_id)s::text
 )
-INSERT INTO progress (plan_id, stage, settings, revision, label_revision)
-SELECT plan_id, 'predict', %(model_id)s::text, revision, label_revision
+INSERT INTO progress (plan_id, stage, settings, revision, label_revision, label_counts)
+SELECT plan_id, 'predict', %(model_id)s::text, revision, label_revision, CASE WHEN label_revision IS NOT NULL THEN count_labels(plan_id) END
 FROM unnest(%(plans)s::int[], %(revisions)s::bigint[], %(label_revisions)s::bigint[]) AS seen (plan_id, revision, label_revision)
-ON CONFLICT (plan_id, stage, settings) DO UPDATE SET revision = excluded.revision, label_revision = excluded.label_revision;
+ON CONFLICT (plan_id, stage, settings) DO UPDATE
+SET revision = excluded.revision, label_revision = excluded.label_revision, label_counts = excluded.label_counts;
 
 -- name: set_classes
 -- Lists the classes that the dataset is now predicted in.

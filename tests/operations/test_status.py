@@ -4,6 +4,7 @@ import pytest
 
 from tests.operations.support import amend, assert_as_built_anew, edit
 from zoneclf import Dataset, InputError
+from zoneclf.pipeline.inputs import label_counts
 
 
 def out_of_date(dataset):
@@ -23,6 +24,18 @@ def test_status_follows_each_stage(predicted, folder, sql):
     predicted.review(1, "forestry")
     predicted.review(1, "services")
     assert out_of_date(predicted) == ["predict"]
+
+
+def test_label_counts_follow_changes_made_since_a_prediction(predicted, folder, sql):
+    counted = "SELECT coalesce(reviewed_label, label) AS name, count(*) FROM zoneclf.zone_predictions GROUP BY 1"
+    edit(folder / "town-1.gpkg", amend)
+    for step in (
+        lambda: predicted.review(700, "mining and quarrying"),
+        lambda: predicted.ingest(folder / "town-1.gpkg", plan="town-1"),
+        predicted.predict,
+    ):
+        step()
+        assert label_counts(predicted) == {name: zones for name, zones in sql(counted) if name}
 
 
 def test_the_command_needs_no_dataset_and_shows_failures(towns, cli):

@@ -74,6 +74,7 @@ def test_a_missing_extra_is_named(monkeypatch):
 
 
 def test_a_worker_that_is_killed_while_it_writes_changes_no_result(cluster, predicted, town_folder, start):
+    Dataset("spread").ingest(town_folder / "town-1.gpkg")  # else the second worker waits for the first to create it
     with gate(predicted.database.url, "zone") as held:
         job = start("run", town_folder, "--dataset", "spread", "--using", "towns", "--scheduler", cluster.address)
         wait_until(lambda: len(held()) == 2, job)

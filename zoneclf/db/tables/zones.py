@@ -172,5 +172,6 @@ Table(
     Column("settings", Text, primary_key=True),
     required("revision", BigInteger),
     Column("label_revision", BigInteger),
+    Column("label_counts", JSONB, comment="The plan's labels at that label revision, with the zones of each."),
     comment="The revision of a plan that a stage has worked through, with the given settings.",
 )
