@@ -47,19 +47,31 @@ ON CONFLICT (only_row) DO UPDATE SET release = excluded.release, digest = exclud
 ANALYZE;
 
 -- name: drop_objects
--- Clears the way for a downgrade: every view and function, and with the functions their triggers.
+-- Drops every trigger, view and function, each once nothing rests on it. CASCADE would take people's own views along.
 DO $$
 DECLARE
     statement text;
-BEGIN
-    FOREACH statement IN ARRAY ARRAY(
-        SELECT 'DROP VIEW IF EXISTS ' || format('%I.%I', schemaname, viewname) || ' CASCADE'
-        FROM pg_views WHERE schemaname IN ('zoneclf', 'zoneclf_store')
+    blocked text[];
+    pending text[] := ARRAY(
+        WITH routine AS (SELECT oid FROM pg_proc WHERE pronamespace::regnamespace::text IN ('zoneclf', 'zoneclf_store'))
+        SELECT format('DROP TRIGGER %I ON %s', tgname, tgrelid::regclass) FROM pg_trigger WHERE tgfoid IN (TABLE routine)
         UNION ALL
-        SELECT format('DROP ROUTINE IF EXISTS %s.%I(%s) CASCADE', pronamespace::regnamespace, proname, pg_get_function_identity_arguments(oid))
-        FROM pg_proc WHERE pronamespace::regnamespace::text IN ('zoneclf', 'zoneclf_store')
-    ) LOOP
-        EXECUTE statement;
+        SELECT format('DROP VIEW %I.%I', schemaname, viewname) FROM pg_views WHERE schemaname IN ('zoneclf', 'zoneclf_store')
+        UNION ALL
+        SELECT format('DROP ROUTINE %s', oid::regprocedure) FROM routine
+    );
+BEGIN
+    WHILE pending <> '{}' LOOP
+        blocked := '{}';
+        FOREACH statement IN ARRAY pending LOOP
+            BEGIN
+                EXECUTE statement;
+            EXCEPTION WHEN dependent_objects_still_exist THEN
+                blocked := blocked || statement;
+                IF blocked = pending THEN RAISE; END IF;
+            END;
+        END LOOP;
+        pending := blocked;
     END LOOP;
     UPDATE zoneclf_store.installation SET digest = '';
 END $$;

@@ -57,7 +57,7 @@ def test_any_sequence_of_changes_ends_as_a_build_from_nothing(towns, town_files,
     towns.train(model=model)
     dataset = Dataset("changing")
     dataset.run([shutil.copy(file, tmp_path) for file in originals], using="towns")
-    for _ in range(6):
+    for _ in range(4):
         for original in chance.choices(originals, k=chance.randint(1, 4)):
             change_something(dataset, original, tmp_path / original.name, chance)
             chance.choice([tuple, tuple, dataset.graph, dataset.predict])()

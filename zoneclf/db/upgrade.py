@@ -36,8 +36,11 @@ def upgrade(database: Database) -> bool:
         tx.run("schema.configure")  # again, now that the extensions' schemas are known
         with plain_rows(tx):
             command.upgrade(config, "head")
-        for source in files.objects().values():
-            tx.connection.execute(source)
+        try:
+            _apply_objects(tx)
+        except (psycopg.errors.InvalidFunctionDefinition, psycopg.errors.InvalidTableDefinition):
+            _drop_objects(tx)  # a view's columns or a function's result have changed, which REPLACE cannot do
+            _apply_objects(tx)
         tx.run("roles.grant")
         tx.run("schema.record", release=__version__, digest=files.objects_digest())
     return True
@@ -46,7 +49,7 @@ def upgrade(database: Database) -> bool:
 def downgrade(database: Database, revision: str) -> None:
     """Go back to an earlier revision, or to `base`, which removes every table. `upgrade` restores the views."""
     with migration(database) as (config, tx):
-        tx.run("schema.drop_objects")
+        _drop_objects(tx)
         with plain_rows(tx):
             command.downgrade(config, revision)
 
@@ -76,6 +79,22 @@ def plain_rows(tx: Transaction) -> Iterator[None]:
         yield
     finally:
         tx.connection.row_factory = usual
+
+
+def _apply_objects(tx: Transaction) -> None:
+    with tx.connection.transaction():
+        for source in files.objects().values():
+            tx.connection.execute(source)
+
+
+def _drop_objects(tx: Transaction) -> None:
+    try:
+        tx.run("schema.drop_objects")
+    except psycopg.errors.DependentObjectsStillExist as error:
+        raise ZoneclfError(
+            "zoneclf's views and functions must be made anew, and objects of yours rest on them. "
+            f"Save and drop those, then try again:\n{error.diag.message_detail}"
+        ) from None
 
 
 def _require_versions(tx: Transaction) -> None:
