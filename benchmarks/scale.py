@@ -73,7 +73,8 @@ def rows(zones: int, encoder: list[str]) -> Iterator[str]:
             full_s += timing.seconds * (step in FULL_RUN)
             share = f"{timing.seconds / full_s:.1%}" if step.startswith("run") else ""
             sizes = " | ".join(f"{mb:.0f}" for mb in (timing.peak_mb, timing.server_peak_mb, size_mb(database)))
-            yield f"| {zones:,} | {step} | {timing.seconds:.1f} | {timing.seconds / zones * 1e6:.0f} | {share} | {sizes} |"
+            times = f"{timing.seconds:.1f} | {timing.seconds / zones * 1e6:.0f}"
+            yield f"| {zones:,} | {step} | {times} | {share} | {sizes} |"
             if step == FULL_RUN[-1]:
                 yield f"| {zones:,} | full run | {full_s:.1f} | {full_s / zones * 1e6:.0f} | 100% | | | |"
     shutil.rmtree(folder)

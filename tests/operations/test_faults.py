@@ -8,6 +8,7 @@ from zoneclf import Dataset
 
 RUNNING = "SELECT stage FROM zoneclf.runs WHERE state = 'running'"
 MODELS_SHOWN = "SELECT DISTINCT model_id FROM zoneclf.zone_predictions WHERE model_id IS NOT NULL"
+LOCK_HOLDERS = "pg_stat_activity WHERE state = 'idle in transaction' AND datname = current_database()"
 WAITING = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'advisory' AND datname = current_database()"
 
 
@@ -92,10 +93,7 @@ def test_a_job_that_has_lost_its_lock_stops_and_its_successor_waits_for_its_last
     with gate(synced.database.url, "zone", "UPDATE") as held:
         first = start("ingest", folder, "--dataset", "towns")
         wait_until(held, first)
-        sql(
-            "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity "
-            "WHERE state = 'idle in transaction' AND datname = current_database()"
-        )
+        sql(f"SELECT pg_terminate_backend(pid, 60000) FROM {LOCK_HOLDERS}")
         second = start("remove", "--dataset", "towns", "--plan", "town-8")
         wait_until(lambda: sql(WAITING) == [(2,)], first, second)
     assert "lost its lock" in first.finish(1)
@@ -108,14 +106,13 @@ def test_a_job_that_has_lost_its_lock_stops_and_its_successor_waits_for_its_last
 
 def test_a_job_does_not_hold_vacuum_up(towns, sql):
     with towns.recorded("embed", {}):
-        idle = "SELECT backend_xmin FROM pg_stat_activity WHERE state = 'idle in transaction' AND datname = current_database()"
-        assert sql(idle) == [(None,)]
+        assert sql(f"SELECT backend_xmin FROM {LOCK_HOLDERS}") == [(None,)]
 
 
 def test_a_restored_backup_has_the_same_views_and_a_model_that_predicts(predicted, restored, town_files, sql):
     for (view,) in sql("SELECT viewname FROM pg_views WHERE schemaname = 'zoneclf'"):
         rows = f"SELECT v::text FROM zoneclf.{view} v ORDER BY 1"
-        assert query(restored, rows) == sql(rows), view
+        assert query(restored, rows) == query(predicted.database.url, rows), view
     assert_as_built_anew(Dataset("towns", restored), town_files)
 
 
