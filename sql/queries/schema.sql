@@ -46,17 +46,26 @@ ON CONFLICT (only_row) DO UPDATE SET release = excluded.release, digest = exclud
 -- A restored database has no statistics.
 ANALYZE;
 
+-- name: name_objects
+-- Tells drop_objects which names in the public schema are ours: people may have put views of their own there.
+SELECT set_config('zoneclf.objects', %(names)s::text[]::text, true);
+
 -- name: drop_objects
 -- Drops every trigger, view and function, each once nothing rests on it. CASCADE would take people's own views along.
 DO $$
 DECLARE
     statement text;
+    ours text[] := current_setting('zoneclf.objects');
     blocked text[];
     pending text[] := ARRAY(
-        WITH routine AS (SELECT oid FROM pg_proc WHERE pronamespace::regnamespace::text IN ('zoneclf', 'zoneclf_store'))
+        WITH routine AS (
+            SELECT oid FROM pg_proc
+            WHERE pronamespace = 'zoneclf_store'::regnamespace OR pronamespace = 'zoneclf'::regnamespace AND proname = ANY (ours)
+        )
         SELECT format('DROP TRIGGER %I ON %s', tgname, tgrelid::regclass) FROM pg_trigger WHERE tgfoid IN (TABLE routine)
         UNION ALL
-        SELECT format('DROP VIEW %I.%I', schemaname, viewname) FROM pg_views WHERE schemaname IN ('zoneclf', 'zoneclf_store')
+        SELECT format('DROP VIEW %I.%I', schemaname, viewname) FROM pg_views
+        WHERE schemaname = 'zoneclf_store' OR schemaname = 'zoneclf' AND viewname = ANY (ours)
         UNION ALL
         SELECT format('DROP ROUTINE %s', oid::regprocedure) FROM routine
     );

@@ -43,10 +43,11 @@ def test_an_older_schema_on_another_server_waits_for_its_owner(database, sql):
 
 def test_an_upgrade_remakes_a_view_whose_columns_have_changed_but_drops_none_of_a_users(database, sql):
     sql("DROP VIEW zoneclf.status; CREATE VIEW zoneclf.status AS SELECT 1 AS former")
-    sql("CREATE VIEW mine AS SELECT fid FROM zoneclf.zones; UPDATE zoneclf_store.installation SET digest = 'older'")
-    with pytest.raises(ZoneclfError, match=r"view (public\.)?mine depends on"):
+    sql("CREATE VIEW zoneclf.mine AS SELECT fid FROM zoneclf.zones")
+    sql("UPDATE zoneclf_store.installation SET digest = 'older'")
+    with pytest.raises(ZoneclfError, match="view mine depends on"):
         upgrade(database)
-    sql("DROP VIEW mine")
+    sql("DROP VIEW zoneclf.mine")
     assert upgrade(database)
     assert sql("SELECT out_of_date FROM zoneclf.status") == []
 

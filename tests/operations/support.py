@@ -70,8 +70,8 @@ def wait_until(condition, *jobs):
 
 
 def query(url, statement, *parameters):
-    """Read as a client that would rather fail than wait for a lock. Sums may differ in their last digits."""
-    with psycopg.connect(url, options="-c lock_timeout=5s -c extra_float_digits=-5") as connection:
+    """Read as a client that would rather fail than wait for a lock."""
+    with psycopg.connect(url, options="-c lock_timeout=5s") as connection:
         cursor = connection.execute(statement, parameters or None)
         return cursor.fetchall() if cursor.description else None
 

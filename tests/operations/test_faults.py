@@ -111,8 +111,9 @@ def test_a_job_does_not_hold_vacuum_up(towns, sql):
 
 def test_a_restored_backup_has_the_same_views_and_a_model_that_predicts(predicted, restored, town_files, sql):
     for (view,) in sql("SELECT viewname FROM pg_views WHERE schemaname = 'zoneclf'"):
-        rows = f"SELECT v::text FROM zoneclf.{view} v ORDER BY 1"
-        assert query(restored, rows) == query(predicted.database.url, rows), view
+        statement = f"SELECT * FROM zoneclf.{view} v ORDER BY v::text"
+        for there, here in zip(query(restored, statement), sql(statement), strict=True):
+            assert list(there) == [pytest.approx(cell) if isinstance(cell, float) else cell for cell in here], view
     assert_as_built_anew(Dataset("towns", restored), town_files)
 
 

@@ -30,6 +30,7 @@ maintenance_work_mem = 512MB
 max_wal_size = 4GB
 random_page_cost = 1.1
 jit = off
+search_path = 'public, zoneclf'  # the role's name would put people's own tables in zoneclf's schema
 default_toast_compression = lz4
 client_connection_check_interval = 1s
 """

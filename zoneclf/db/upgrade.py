@@ -88,6 +88,7 @@ def _apply_objects(tx: Transaction) -> None:
 
 
 def _drop_objects(tx: Transaction) -> None:
+    tx.run("schema.name_objects", names=list(files.objects()))
     try:
         tx.run("schema.drop_objects")
     except psycopg.errors.DependentObjectsStillExist as error:
