@@ -206,6 +206,13 @@ def test_confidence_holds_in_new_regions(level):
     assert (found.runner_up == found.probabilities.argsort(axis=1)[:, -2]).all()
 
 
+def test_few_labels_do_not_send_every_zone_to_review():
+    graph = german()
+    classifier = fit(graph)
+    assert classifier.calibrated
+    assert not predict(classifier, unlabelled(graph)).needs_review.any()
+
+
 def test_an_impossible_review_level_is_refused():
     with pytest.raises(InputError, match="between 0 and 1"):
         fit(german(), level=95)

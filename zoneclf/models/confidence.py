@@ -10,6 +10,8 @@ from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
 SMALLEST_PROBABILITY = 1e-7
 TEMPERATURES = np.geomspace(0.25, 8, 61)
 MOST_RISK = 2  # times the risk that the level allows
+ASSUMED_ERRORS = 2
+TELLING_ERRORS = 5
 KNOWN_TEXTS = 2048
 UNFAMILIAR_SHARE = 0.02
 BLOCK_TEXTS = 4096
@@ -37,20 +39,19 @@ def fit_temperature(probabilities: Floats, labels: Indices, weights: Floats) -> 
 
 
 def review_threshold(confidence: Floats, right: NDArray[np.bool_], groups: Indices, level: float) -> float:
-    """Find the lowest confidence above which zones are right at least `level` of the time, by one standard error.
+    """Find the lowest confidence above which zones are right at least `level` of the time.
 
     Zones of one group (a text in a region) are right or wrong together, so a group counts once, and no large one
-    decides. However well the rest do, no zone passes whose own risk is far above the level's.
+    decides. Two more wrong groups are assumed, so that a lucky handful proves nothing. However well the rest do, no
+    zone passes whose own risk is far above the level's.
     """
     weights = 1 / np.bincount(groups)[groups]
     for risk in np.linspace(min(0.5, MOST_RISK * (1 - level)), 0, 100, endpoint=False):
         passed = confidence >= 1 - risk
-        zones, hits = (np.bincount(groups[passed], each[passed]) for each in (weights, weights * right))
-        share = (hits.sum() + 0.5) / (zones.sum() + 1)
-        error = np.sqrt(((hits - share * zones) ** 2).sum() + 0.25) / (zones.sum() + 1)
-        if share - error >= level:
+        if weights @ (passed & right) >= level * (weights @ passed + ASSUMED_ERRORS):
             return float(1 - risk)
-    return NEVER
+    # Too few groups can neither prove the level nor refute it. Then the confidence is taken at its word.
+    return NEVER if weights.sum() * (1 - level) >= TELLING_ERRORS else level
 
 
 def calibration_error(confidence: Floats, right: NDArray[np.bool_], bins: int = 10) -> float:
