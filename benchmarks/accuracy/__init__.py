@@ -19,7 +19,7 @@ def run(data: Path) -> Iterator[Comparison]:
         "synthetic zones, each with its own text": synthetic_graph(ZONES, 14, 768, 8, seed=1, noise=7.0),
     }
     for name, graph in graphs.items():
-        repeats = 3 if len(graph.texts) < ZONES else 1
+        repeats = 5 if len(graph.texts) < ZONES else 1
         theirs, ours = (measure(partial(fit, graph, model), repeats) for model in ("xgb-text", "auto"))
         scores = f"held-out macro-F1 {theirs[0].held_out_f1_macro:.3f} and {ours[0].held_out_f1_macro:.3f}"
         yield Comparison("train auto", f"{ZONES:,} {name}", "xgb-text", theirs[1], ours[1], 2, scores)

@@ -51,9 +51,7 @@ class Prior:
         by_text = _table([knowledge.shares(uses) for _, uses in readings], classes)
         by_text += DESCRIPTION_WEIGHT * self._by_description(vectors) * vectors.any(axis=1, keepdims=True)
         languages = [self.language if language is None else language for language, _ in readings]
-        asked, question_of_zone = distinct(
-            zip(symbols, (languages[text] for text in text_of_zone.tolist()), strict=True)
-        )
+        asked, question_of_zone = distinct(zip(symbols, map(languages.__getitem__, text_of_zone.tolist()), strict=True))
         by_symbol = _table([knowledge.shares(knowledge.read_symbol(*question)) for question in asked], classes)
         evidence = by_text[text_of_zone] + SYMBOL_WEIGHT * by_symbol[question_of_zone] + IGNORANCE_WEIGHT / classes
         probabilities: Floats = evidence / evidence.sum(axis=1, keepdims=True)

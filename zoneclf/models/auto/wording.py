@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, count, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -43,8 +44,8 @@ class Wording:
 
 def distinct(items: Iterable[Item]) -> tuple[list[Item], Indices]:
     """List the distinct items in the order of their first use, and give each item's place in that list."""
-    places: dict[Item, int] = {}
-    numbers = np.array([places.setdefault(item, len(places)) for item in items], dtype=np.int64)
+    places: dict[Item, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(places.__getitem__, items), dtype=np.int64)
     return list(places), numbers
 
 
