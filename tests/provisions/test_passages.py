@@ -226,6 +226,8 @@ def test_a_passage_has_its_place_and_no_running_header():
         "*Table 2.{n}: {name} District “{symbol}”\nDescription: {tag}. {rules}",
         "*ARTICLE {n} - {upper} DISTRICT REGULATIONS\n*Section {n}01 Purpose\nFor {tag}.\n*Section {n}02 Uses\n{rules}",
         "2.{n} District {symbol}: {name}\n2.{n}.1 Purpose\nFor {tag}.\n2.{n}.2 Uses\n{rules}",
+        "*DIVISION {n}. - {upper} DISTRICT\n*Sec. 30-{n}1. - Intent.\nFor {tag}. {rules}",
+        "*10-5B-{n}: {upper} ZONE:\nThe purpose is {tag}. {rules}",
         "*{name} - {symbol}\nObjective: {tag}. {rules}",
     ],
 )
@@ -325,6 +327,10 @@ def test_a_french_reglement():
         ("F=Forest", "Forest Conservation District", None),
         ("X=Conservation", "Construction Standards", None),
         ("X=Agricultural", "Agricultural Uses", None),
+        ("X=Northwest", "Northeast District", None),
+        ("X=Lake Carley", "Lake Carey District", "alpha"),
+        ("X=Inn", "INN", "alpha"),
+        ("X=Game Reserve", "GAME RESERVE - 30 Acres", "alpha"),
         ("X=Hamlet", "Village and Hamlet Districts", "alpha"),
         ("X=Ski Village 2", "Ski Village II District", "alpha"),
         ("X=Village", "Village District Uses and Dimensions", "alpha"),
@@ -443,3 +449,86 @@ def test_a_proviso_for_one_zone_stays_within_the_section_of_its_group():
     rules = "a) wysokość beta do 12 m, " + "a dachy mają być strome, " * 12
     text = f"§ 5. Na planie wyznacza się tereny alpha oznaczone symbolami 1MN÷3MN.\n2. Dla terenu 2MN:\n{rules}"
     check(text, {"1MN": "alpha beta", "2MN": "alpha beta"})
+
+
+SIDE_MATTERS = """
+§ 2. W zakresie ochrony środowiska:
+1) teren 9MW zalicza się do terenów przeznaczonych pod zabudowę omega;
+2) dla terenu 9MW ustala się pas zieleni omega od północy i od wschodu działki.
+§ 3. 1. Zabudowa ma być zwarta.
+2. W obrębie terenów 2U i 9MW ustala się minimalną powierzchnię zieleni omega, równą jednej piątej działki.
+§ 4. Ustala się stawkę procentową:
+1) 1MN, 2U – 30% omega od wzrostu wartości;
+2) 9MW – 1% omega od wzrostu wartości.
+"""
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{n}. Tereny zwartej zabudowy przy dawnym rynku oznaczone symbolami {symbol}\n1) Przeznaczenie: {tag}.",
+        "§ 1{n}. Teren zabudowy, oznaczony symbolem {symbol}, o powierzchni 2 ha.\n1. Przeznaczenie: {tag}.",
+        "§ 1{n}. Karta terenu\n1. Symbol: {symbol}\n2. Powierzchnia: 2 ha\n3. Przeznaczenie: {tag}",
+        "§ 1{n}. Tereny zabudowy\n1. Wyznacza się teren oznaczony symbolem {symbol}.\n2. Dopuszcza się tu domy {tag}.",
+    ],
+)
+def test_a_rule_on_a_side_matter_is_no_passage(layout):
+    own = [layout.format(n=1, symbol="1MN", tag="alpha"), layout.format(n=2, symbol="2U", tag="beta")]
+    check("\n".join([SIDE_MATTERS, "§ 5. Ustalenia szczegółowe", *own]), {"1MN": "alpha", "2U": "beta", "9MW": None})
+
+
+def test_a_height_that_is_laid_down_is_no_purpose():
+    text = "1.1 Im WA sind nur Wohngebäude alpha und Läden zulässig.\n2.1 Im WA wird die Firsthöhe beta festgesetzt."
+    check(text, {"WA": "alpha beta"})
+
+
+def test_a_list_of_purposes_comes_before_each_zone_s_rules():
+    rules = "ustala się:\n1) jeden budynek delta na działce, " + "a obok niego garaż albo wiatę, " * 5
+    text = f"""
+    § 3. Ustala się przeznaczenie terenów:
+    1) tereny domów alpha, oznaczone symbolami: 1MN, 2MN;
+    2) teren sklepów beta, oznaczony symbolem U;
+    3) teren drogi gamma, oznaczony symbolem 1KD;
+    4) teren lasu omega, oznaczony symbolem ZL.
+    § 4. Dla terenów 1MN i 2MN {rules}
+    § 5. Dla terenu U {rules}
+    """
+    check(text, {"1MN": "alpha delta", "U": "beta delta", "1KD": "gamma", "3MN": None})
+
+
+def test_a_statement_is_a_purpose_where_the_line_above_its_list_says_so():
+    more = "and to keep the land much as it has been since the first settlers came over the hills"
+    text = f"""
+    *2.2 Aims
+    The purposes of the districts of Article II are:
+    A. Village Area – To gather alpha, {more}.
+    B. Forest Area – To shelter beta, {more}.
+    *2.2.1 Map
+    The map omega hangs in the town office.
+    *3.1 Village Area
+    A. Description. West of the river delta. {RULES * 4}
+    *3.2 Forest Area
+    A. Description. East of the river delta. {RULES * 4}
+    """
+    check(text, {"V=Village": "alpha delta", "F=Forest": "beta delta"})
+
+
+def test_names_of_the_same_words_stay_apart():
+    names = {"Retail/Light Industry": "alpha", "Light Retail/Light Industry": "beta", "Light Industry/Retail": "gamma"}
+    text = "\n".join(f"*Section {n} {name}\nFor {tag}. {RULES}" for n, (name, tag) in enumerate(names.items(), 1))
+    check(text, {f"={name}": tag for name, tag in names.items()})
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "*ARTICLE 1 {symbol} - USAGES\nLes dépôts {tag} sont interdits.\n*ARTICLE 2 {symbol} - HAUTEUR\nNeuf mètres.",
+        "*La zone du bourg « {symbol} »\nElle correspond au tissu {tag} de la commune et à ses abords.",
+        "*Dispositions applicables à la zone du bourg {symbol}\nVocation : le tissu {tag} et ses abords immédiats.",
+    ],
+)
+def test_french_layouts(layout):
+    tags = {"UA": "alpha", "I AU": "beta", "N": "gamma"}
+    text = "\n".join(layout.format(symbol=symbol, tag=tag) for symbol, tag in tags.items())
+    check(text, tags)
+    check(text, {"AU": None})

@@ -14,6 +14,7 @@ from zoneclf.provisions.symbols import Listing, shape, unprefixed
 
 _FORM_SCORES = {Form.HEADING: 0.45, Form.SUBJECT: 0.33, Form.SENTENCE: 0.28}
 _FIRST_WORDS = 60
+_DETAIL_WORDS = 6
 _MAX_PARAGRAPHS = 3000
 
 
@@ -71,7 +72,11 @@ def _states_purpose(passage: Sequence[Paragraph], opening: Opening) -> bool:
     words = " ".join(paragraph.folded for paragraph in start).split()[:_FIRST_WORDS]
     text = " ".join(words)
     is_prose = pattern("verb").search(text) and not pattern("rule").search(text) and sum(map(str.isalpha, words)) > 20
-    return bool(pattern("purpose").search(text) or is_prose)
+    return titles.says_purpose(text) or bool(is_prose) or _is_listed_purpose(passage[0], opening)
+
+
+def _is_listed_purpose(first: Paragraph, opening: Opening) -> bool:
+    return opening.form is not Form.HEADING and titles.is_listed_purpose(first)
 
 
 def _is_legend(body: Sequence[Paragraph], before: Opening, opening: Opening) -> bool:
@@ -98,11 +103,31 @@ def _end(body: Sequence[Paragraph], opening: Opening, openings: dict[int, Openin
         if opening.listings and not is_same and titles.repeats(body[opening.last], opening.listings[0], paragraph):
             return position
         moves_on = position > anchor and paragraph.closes is not None and paragraph.closes <= anchor
-        if moves_on and (paragraph.opens_section or not first.opens_section or _is_next_part(paragraph, first)):
+        if moves_on and (paragraph.opens_section or not _is_field(body, opening, paragraph)):
+            return position
+        if opening.form is not Form.HEADING and _leaves_list(first, paragraph):
             return position
         if (paragraph.level and paragraph.level <= level) or (other and _outranks(body, other, opening)):
             return position
     return limit
+
+
+def _is_field(body: Sequence[Paragraph], opening: Opening, item: Paragraph) -> bool:
+    """Tell whether a later item of the opening's own list still speaks of its zone, as the fields of a card do."""
+    first, above = body[opening.start], body[max(opening.start - 1, 0)]
+    if first.opens_section:
+        return not _is_next_part(item, first)
+    is_first_item = bool(first.markers) and first.markers[0].number == (1,) and item.markers[0].kind == "item"
+    is_titled = above.opens_section and above.is_heading and not above.words.endswith(":")
+    by_symbol = all("name" not in fit.matched_by for fit in opening.fits.values())
+    return is_first_item and is_titled and by_symbol and not titles.has_symbol(item.words[:200])
+
+
+def _leaves_list(first: Paragraph, later: Paragraph) -> bool:
+    """Tell whether a section starts after an item of a list. `2.1` may still be a part of the item `2.`."""
+    if not (first.markers and later.markers) or first.opens_section or later.markers[0].kind != "section":
+        return False
+    return first.markers[0].style != "1." or later.markers[0].number[:1] != first.markers[0].number
 
 
 def _is_next_part(paragraph: Paragraph, first: Paragraph) -> bool:
@@ -140,19 +165,35 @@ def _score(body: Sequence[Paragraph], opening: Opening, end: int) -> float:
     own = body[opening.last]
     said = own.words[max((listing.end for listing in opening.listings), default=0) :]
     defines = bool(opening.listings) and _defines(own, opening.listings[0], said)
-    words = said.split() if defines or not own.is_heading else []
+    is_listed = _is_listed_purpose(own, opening)
+    words = [] if own.is_heading and not defines else (own.words if is_listed else said).split()
     words += " ".join(paragraph.text for paragraph in body[opening.last + 1 : end][:_FIRST_WORDS]).split()
     words = words[:_FIRST_WORDS]
-    if len(words) < (2 if defines or opening.stack else 8 if own.is_heading else 4) and not (words and own.stands_out):
-        return 0.0
     start = fold(" ".join([own.words[:300], *words]))
+    has_purpose = titles.says_purpose(start) or is_listed
+    least_words = 2 if defines or opening.stack or (has_purpose and own.is_heading) else 8 if own.is_heading else 4
+    if len(words) < least_words and not (words and own.stands_out):
+        return 0.0
     is_legend = defines and end == opening.last + 1
     score = _FORM_SCORES[Form.SUBJECT if is_legend else opening.form] + 0.15 * len(words) / _FIRST_WORDS
-    score += 0.25 if pattern("purpose").search(start) else 0.1 if defines or pattern("rule").search(start) else 0
+    is_lone = end == opening.last + 1 or not (own.opens_section or own.words.endswith(":"))
+    if opening.form is not Form.HEADING and is_lone and _is_detail(own, opening, defines=defines):
+        return 0.0
+    score += 0.25 if has_purpose else 0.1 if defines or pattern("rule").search(start) else 0
     score += 0.07 * body[opening.start].opens_section
     if opening.form is Form.SENTENCE and len(_kinds(opening)) > 2:  # a general rule for zones of many kinds
         score -= 0.15
-    return score - 0.3 * (not pattern("purpose").search(start) and _heads_columns(body, opening, words))
+    return score - 0.3 * (not has_purpose and _heads_columns(body, opening, words))
+
+
+def _is_detail(sentence: Paragraph, opening: Opening, *, defines: bool) -> bool:
+    """Tell whether a lone sentence, or the list that it is in, is only about a height, a fee or the like."""
+    named = max((listing.end for listing in opening.listings), default=len(opening.title))
+    detail = pattern("detail").search(sentence.folded, named)
+    if detail and not defines and sentence.folded.count(" ", named, detail.start()) <= _DETAIL_WORDS:
+        return not titles.says_purpose(sentence.words[: detail.start()])
+    lead_in = sentence.lead_in
+    return bool(pattern("detail").search(fold(lead_in))) and not titles.says_purpose(f"{lead_in} {sentence.words}")
 
 
 def _defines(paragraph: Paragraph, listing: Listing, said: str) -> bool:

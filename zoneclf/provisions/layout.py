@@ -13,6 +13,7 @@ from zoneclf.provisions.records import Line
 
 _MARGIN_LINES = 3
 _HEADING_WORDS = 16
+_LEAD_IN_CHARACTERS = 200
 _LEADER = re.compile(r"(?:[._…] ?){4}\s*(?:\w{1,4}[-.] ?)?\d+$")
 _PAGE_REFERENCE = re.compile(r"[^\W\d]{3}.* (\d{1,3})$")
 
@@ -28,6 +29,7 @@ class Paragraph:
     level: int | None
     in_contents: bool
     section: str | None = None
+    lead_in: str = ""  # the words that introduce the list of which it is an item
     closes: int | None = None  # the position of the outermost earlier paragraph that this one is the successor of
 
     @property
@@ -71,7 +73,18 @@ def paragraphs(lines: Sequence[Line], symbols: Iterable[str]) -> list[Paragraph]
         closed = [outline.add(marker, position) for marker in paragraph.markers if not paragraph.in_contents]
         paragraph.closes = min((start for start in closed if start is not None), default=None)
         paragraph.section = outline.section
+        if position and paragraph.markers and not paragraph.opens_section:
+            paragraph.lead_in = _lead_in(joined, position)
     return joined
+
+
+def _lead_in(body: Sequence[Paragraph], position: int) -> str:
+    item, above = body[position], body[position - 1]
+    if item.closes is not None:
+        return body[item.closes].lead_in
+    if above.markers and above.markers[-1].style == item.markers[0].style:  # bullets
+        return above.lead_in
+    return above.words[-_LEAD_IN_CHARACTERS:] if above.is_heading or above.words.endswith(":") else ""
 
 
 def _running_lines(lines: Sequence[Line]) -> set[int]:

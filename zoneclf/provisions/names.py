@@ -9,7 +9,7 @@ from functools import lru_cache
 from zoneclf.provisions.language import fold, numerals, pattern
 from zoneclf.provisions.records import District
 
-_STEM = 4
+_STEM = 3
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
 _INITIALS_FIT = 0.7
 
@@ -18,9 +18,7 @@ def name_words(text: str) -> list[str]:
     """Give the words that tell one district from another. `Five` and a closing `II` become figures."""
     kept = re.findall(r"\d+|[^\W\d_]+", pattern("zone", "filler").sub(" ", fold(text).replace("'", "")))
     kept[-1:] = [str(_ROMAN.get(word, word)) for word in kept[-1:]]
-    return list(
-        dict.fromkeys(str(numerals().get(word, word)) for word in kept if not pattern("and", "to").fullmatch(word))
-    )
+    return [str(numerals().get(word, word)) for word in kept if not pattern("and", "to").fullmatch(word)]
 
 
 class Names:
@@ -70,7 +68,7 @@ def _fit(name: Sequence[str], title: Sequence[str]) -> float:
     if all(map(_is_minor, shared)) or (any(map(str.isdigit, missing)) and any(map(str.isdigit, extra))):
         return 0.0
     cost = 0.5 * len(missing) + sum(0.3 if _is_minor(word) else 1.5 for word in extra)
-    return len(shared) / (len(shared) + cost) * (1 if set(shared) <= set(title) else 0.95)
+    return len(shared) / (len(shared) + cost) * (1 if shared == [word for word in title if word not in extra] else 0.95)
 
 
 def _is_minor(word: str) -> bool:
@@ -80,6 +78,7 @@ def _is_minor(word: str) -> bool:
 @lru_cache(maxsize=10_000)
 def _alike(word: str, other: str) -> bool:
     """Allow for endings and slips of the pen. `Undeveloped` is not `developed`, nor `conservation` `construction`."""
-    if word == other or word.isdigit() or word[:_STEM] != other[:_STEM]:
+    if word == other or word.isdigit() or word[:_STEM] != other[:_STEM] or pattern("compass").match(word):
         return word == other
-    return SequenceMatcher(None, word, other).ratio() >= (0.75 if word[:5] == other[:5] else 0.85)
+    least = 0.75 if word[:5] == other[:5] else 0.85 if word[:4] == other[:4] else 0.9
+    return SequenceMatcher(None, word, other).ratio() >= least

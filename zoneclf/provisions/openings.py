@@ -68,7 +68,8 @@ class OpeningFinder:
         """Give the openings in order. Symbols that stand one below the other form one, with the line that leads in."""
         openings: list[Opening] = []
         for position, paragraph in enumerate(body):
-            if paragraph.in_contents or not (opening := self._read(position, paragraph)):
+            below = body[position + 1].words if position + 1 < len(body) else ""
+            if paragraph.in_contents or not (opening := self._read(position, paragraph, below)):
                 continue
             before = openings[-1] if openings and openings[-1].last == position - 1 else None
             is_in_stack = bool(opening.stack) and position > 0 and not paragraph.opens_section
@@ -83,14 +84,14 @@ class OpeningFinder:
             openings.append(opening)
         return openings
 
-    def _read(self, position: int, paragraph: Paragraph) -> Opening | None:
+    def _read(self, position: int, paragraph: Paragraph, below: str) -> Opening | None:
         def opening(form: Form, named: Sequence[Listing] = (), title: str = "") -> Opening:
             by_name = self._fits_by_name(paragraph, title, named) if title else {}
             return Opening(position, position, form, self._fits(named, by_name), list(named), title)
 
         listings = self._symbols.listings(paragraph.words[:_SCANNED_CHARACTERS])
         is_bare = bool(listings) and titles.says_nothing(rest := titles.without(paragraph.words, listings))
-        if is_bare or titles.looks_like_symbols(paragraph.words):
+        if is_bare or (titles.looks_like_symbols(paragraph.words) and not self._names.fits(paragraph.words)):
             bare = opening(Form.HEADING, listings if is_bare else [])
             is_title = is_bare and titles.has_zone_word(rest) and ":" not in rest
             bare.stack = [] if is_title else [set(bare.fits)]
@@ -106,7 +107,7 @@ class OpeningFinder:
             if titled.fits or named:
                 return titled
         articles = [marker.symbol for marker in paragraph.markers if marker.number == (1,)]  # Article UA 1
-        if named := titles.designated(paragraph, listings):
+        if named := titles.designated(paragraph, listings, below):
             return opening(Form.SENTENCE, named)
         if named := self._symbols.listings("".join(articles)):
             return opening(Form.SENTENCE, [listing._replace(start=0, end=0) for listing in named])

@@ -15,6 +15,7 @@ ROMAN = {
 }
 _END = r"(?:\s?:|\s?\.(?!\d[\d.]*[),(])|\s?[-–—](?= )|(?= |$))\s*"
 _DOTTED = re.compile(rf"(\d{{1,4}}(?:\.\d{{1,3}})+)(?:\.\s*|{_END})(?=[^\da-z]|$|\d+[A-Z]|(?<=\. ))")
+_HYPHENATED = re.compile(r"\d{1,3}(?:-\d{1,3}[A-Z]?){2,3}: ")
 _ITEM = re.compile(r"(\(?)(\d{1,4}|[A-Za-z]|[IVX]{2,5}|[ivx]{2,5})(\)|\.(?!\d)| ?/(?= ))\s*")
 _BULLET = re.compile(r"[-–—•▪●○■*·]\s*")
 _GLUED_SYMBOL = r"\d+\.[A-Z]{1,4}(?! [a-z])"
@@ -70,6 +71,9 @@ def _marker(text: str) -> Marker | None:
         return Marker(text[: found.end()], kind, style + symbol, tuple(number), symbol)
     if found := _DOTTED.match(text):
         return Marker(found[0], "section", "section", tuple(map(int, found[1].split("."))))
+    if found := _HYPHENATED.match(text):
+        parts = (int(part) if part.isdigit() else ord(part) for part in re.findall(r"\d+|[A-Z]", found[0]))
+        return Marker(found[0], "section", "section", tuple(parts))
     if found := _ITEM.match(text):
         label = found[2]
         value = (

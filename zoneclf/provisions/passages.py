@@ -61,6 +61,7 @@ def _legend(body: Sequence[Paragraph], openings: Sequence[Opening]) -> Iterator[
         [(district, fit)] = opening.fits.items()
         name = titles.without(opening.title, opening.listings)
         is_name = len(name_words(name)) <= 5 and not name.endswith(":") and not pattern("rule").search(paragraph.folded)
+        is_name &= titles.has_zone_word(name) or not paragraph.opens_section  # Article 10 UA - Height
         if is_name and fit.matched_by == "symbol" and unprefixed(district.symbol or "")[0].isalpha():
             yield district, name
 
@@ -88,12 +89,21 @@ def _companions(body: Sequence[Paragraph], district: District, options: Sequence
         is_apart = other.end <= best.opening.start or best.end <= other.opening.start
         is_own = other.opening.fits[district].closeness >= 0.7 * best.opening.fits[district].closeness
         is_own &= other.opening.prefixes == best.opening.prefixes and option.confidence >= _COMPANION_CONFIDENCE
-        is_statement = other.states_purpose or (best.states_purpose and other.opening.form is Form.HEADING)
-        words = sum(len(paragraph.words.split()) for paragraph in body[other.opening.start : other.end])
-        if best.states_purpose and not (other.opening.listings or titles.has_zone_word(other.opening.title)):
-            continue
-        if other.in_series and is_apart and is_own and is_statement and words >= _STATEMENT_WORDS:
+        if is_apart and is_own and _completes(body, best, other):
             yield option
+
+
+def _completes(body: Sequence[Paragraph], best: Candidate, other: Candidate) -> bool:
+    """Tell whether one of two candidates gives the purpose, and the other the rules."""
+    for purpose, rules in (best, other), (other, best):
+        is_listed = titles.is_listed_purpose(body[purpose.opening.start])
+        if is_listed and not rules.states_purpose and body[rules.opening.start].opens_section:
+            return True
+    if best.states_purpose and not (other.opening.listings or titles.has_zone_word(other.opening.title)):
+        return False
+    is_statement = other.states_purpose or (best.states_purpose and other.opening.form is Form.HEADING)
+    words = sum(len(paragraph.words.split()) for paragraph in body[other.opening.start : other.end])
+    return other.in_series and is_statement and words >= _STATEMENT_WORDS
 
 
 def _numbered_classes(body: Sequence[Paragraph], openings: Sequence[Opening]) -> set[str]:

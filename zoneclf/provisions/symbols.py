@@ -236,7 +236,7 @@ def _goes_on(symbol: str, after: str) -> bool:
 
 def _is_tail(symbol: str, before: str) -> bool:
     """Tell whether a symbol is only the end of a longer one: the `MN` of `3 MN` or `U/MN`, but not of `Z4.MN`."""
-    if symbol[0].isalpha() and re.search(r"\d[ .-]$|[A-Z](?:[,–-]| [-–] ?)$|\d ?[A-Z]+, $", before):
+    if symbol[0].isalpha() and re.search(r"\d[ .-]$|\bI+ $|[A-Z](?:[,–-]| [-–] ?)$|\d ?[A-Z]+, $", before):
         return not re.search(r"[A-Z]\d*\. ?$", before)
     return bool(re.search(r"\w ?[/+] ?$", before))
 

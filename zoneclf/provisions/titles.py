@@ -10,6 +10,7 @@ from zoneclf.provisions.symbols import Listing, shape
 
 _ABBREVIATION = re.compile(r"[(“„\"]\s*[A-Z\d][A-Z\d/ .&-]{0,6}[)”“\"]|\b[A-Z]{1,4}-[A-Z\d]{1,2}\b|\(?§[^)]*\)?")
 _SYMBOL_LIKE = re.compile(r"(?:[A-Z\d]{1,6}+[a-z]{0,2}+(?![a-zA-Z])[-–÷.,;/ ]{0,3}+){1,12}")
+_ANY_SYMBOL = re.compile(r"\b(?![IVX]+\b)(?:\d*[A-Z]{2,4}[a-z]?\b|\d+[ .]?[A-Z]\b|[A-Z](?:-?\d|\b(?! [^\W\d])))")
 _SUBJECT_WORDS = 12
 _PREAMBLE_WORDS = 45
 
@@ -42,6 +43,18 @@ def has_zone_word(text: str) -> bool:
     return bool(pattern("zone", "symbol").search(fold(text)))
 
 
+def says_purpose(text: str) -> bool:
+    """Tell whether a text says `purpose` or the like, other than in announcing a symbol."""
+    return bool(pattern("purpose").search(pattern("symbol").sub(" ", fold(text))))
+
+
+def is_listed_purpose(item: Paragraph) -> bool:
+    """Tell whether a paragraph is an item of a list such as `The purposes of the districts are:`."""
+    lead_in = item.lead_in
+    is_for_all = has_zone_word(lead_in) and not has_symbol(lead_in)
+    return is_for_all and says_purpose(lead_in) and not pattern("detail").search(fold(lead_in))
+
+
 def says_nothing(text: str) -> bool:
     """Tell whether a text holds only words such as `provisions for the zone marked`."""
     return not name_words(pattern("symbol").sub(" ", fold(text)))
@@ -51,6 +64,11 @@ def looks_like_symbols(text: str) -> bool:
     """Recognise a line of symbols that the map lacks."""
     is_short = bool(re.fullmatch(r"[A-Z]{1,4}(?:[/,-] ?[A-Z]{1,3})*[,;]?", text))
     return is_short or bool(_SYMBOL_LIKE.fullmatch(text) and re.search(r"\d", text) and re.search("[A-Z]", text))
+
+
+def has_symbol(text: str) -> bool:
+    """Tell whether a text seems to name a zone by a symbol, which the map may lack."""
+    return bool(_ANY_SYMBOL.search(text))
 
 
 def looks_like_district(title: str) -> bool:
@@ -94,7 +112,7 @@ def is_titled(paragraph: Paragraph, listing: Listing, title: str) -> bool:
     written = paragraph.words[listing.start : listing.end]
     if listing.start >= len(title) or (len(written) == 1 and re.match(" [a-zà-ż]", after) and not before):
         return False
-    if before.rstrip().endswith(("(", '"', "“", "„")) and after.lstrip().startswith((")", '"', "”", "“")):
+    if before.rstrip().endswith(("(", '"', "“", "„", "«")) and after.lstrip().startswith((")", '"', "”", "“", "»")):
         return len(name_words(before)) <= 6 and (len(written) > 1 or has_zone_word(title) or paragraph.is_heading)
     beside = has_zone_word(" ".join(before.rstrip(" :(").split()[-1:] + after.split()[:1]))
     if written.istitle() and written.isalpha() and len(written) > 2 and not beside:
@@ -104,13 +122,28 @@ def is_titled(paragraph: Paragraph, listing: Listing, title: str) -> bool:
     is_last = not name_words(_ABBREVIATION.sub("", title[listing.end :]))
     if paragraph.stands_out and before.endswith(("- ", "– ", "— ", ": ")):
         return is_last
-    return is_last and len(name_words(before)) <= 3 and (beside or (paragraph.stands_out and len(written) > 1))
+    if paragraph.is_heading and _is_announced(before):
+        return is_last
+    is_clear = paragraph.stands_out and (len(written) > 1 or has_zone_word(before))
+    return is_last and len(name_words(before)) <= 3 and (beside or is_clear)
 
 
-def designated(paragraph: Paragraph, listings: Sequence[Listing]) -> list[Listing]:
-    """Give the symbols that a sentence announces and then lays down provisions for."""
+def _is_announced(before: str) -> bool:
+    """Tell whether a title is about a zone, and goes on with `marked`: `Areas of housing, marked`."""
+    words = fold(before).split()
+    return bool(pattern("zone").match(" ".join(words)) and pattern("symbol").search(" ".join(words[-4:])))
+
+
+def designated(paragraph: Paragraph, listings: Sequence[Listing], below: str) -> list[Listing]:
+    """Give the symbols that a sentence announces, where provisions follow in it or in the paragraph `below`."""
     text = paragraph.folded
-    if not listings or not (pattern("purpose", "rule").search(text[: listings[0].end + 300]) or text.endswith(":")):
+    if not listings:
+        return []
+    is_lead = paragraph.opens_section or not text[listings[-1].end :].strip(".")
+    leads_in = text.endswith(":") or (is_lead and says_purpose(below[:30]))
+    if not (
+        leads_in or is_listed_purpose(paragraph) or pattern("purpose", "rule").search(text[: listings[0].end + 300])
+    ):
         return []
     for first in listings:
         before, kind = text[: first.start].split(), shape(first.symbols[0])
