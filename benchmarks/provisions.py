@@ -1,7 +1,7 @@
 """How often a zone gets its own passage from a published document, and how long a 200-page PDF takes.
 
-Run as `python -m benchmarks.provisions DATA`. Each country's documents alternate, in name order, between the half that
-the method was built on and the half that was held out. There is no peer: people do this by hand.
+Run as `python -m benchmarks.provisions DATA`. Each country's documents alternate, in name order, between two halves.
+Development has seen both, the second only after a blind score. There is no peer: people do this by hand.
 """
 
 import csv
@@ -19,7 +19,7 @@ from zoneclf.provisions.records import District, Passage
 from zoneclf.provisions.sources import read_source
 
 SETS = {"poland": ("*.htm", 0.95), "vermont": ("*.pdf", 0.90)}
-HALVES = ("working", "held out")
+HALVES = ("first", "second")
 WORDS = 200
 PAGES = 200
 HEADER = (

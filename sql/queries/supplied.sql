@@ -45,16 +45,16 @@ SELECT count(*) FROM supplied_row WHERE file_id = %(id)s;
 SELECT number, place, plan, region, zone_id, symbol, text, label
 FROM supplied_row WHERE file_id = %(id)s ORDER BY number;
 
--- name: claimed_twice
--- A row of a table that another of these plans has taken as well.
-SELECT mine.place, p.name AS plan
-FROM supplied_file f
-JOIN supplied_row mine ON mine.file_id = f.id
-JOIN supplied_row theirs ON theirs.number = mine.number AND theirs.file_id <> f.id
-JOIN supplied_file other ON other.id = theirs.file_id AND (other.path, other.kind, other.digest) = (f.path, f.kind, f.digest)
-JOIN plan p ON p.id = other.plan_id
-WHERE f.id = %(id)s AND p.dataset = %(dataset)s AND p.name = ANY (%(plans)s)
-ORDER BY mine.number LIMIT 1;
+-- name: paths
+-- The files that are stored with a dataset's plans, or with one of them.
+SELECT DISTINCT f.path FROM supplied_file f JOIN plan p ON p.id = f.plan_id
+WHERE p.dataset = %(dataset)s AND p.name = coalesce(%(plan)s, p.name) ORDER BY 1;
+
+-- name: withdraw
+-- Forgets a file, and gives the plans that had it.
+DELETE FROM supplied_file f USING plan p
+WHERE p.id = f.plan_id AND p.dataset = %(dataset)s AND p.name = coalesce(%(plan)s, p.name) AND f.path = %(path)s
+RETURNING f.plan_id;
 
 -- name: create_staging
 -- Each distinct passage is staged once, however many zones share it.

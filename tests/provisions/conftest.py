@@ -1,6 +1,6 @@
 import pytest
 
-from zoneclf.provisions.supply import Supplies
+from zoneclf.provisions.supply import Supplies, stored_zones
 
 
 @pytest.fixture
@@ -41,8 +41,8 @@ def supply(database, sql):
     def run(*provisions, labels=()):
         plans = dict(sql("SELECT name, id FROM zoneclf_store.plan ORDER BY name"))
         supplies = Supplies.read(provisions, labels)
-        supplies.check(list(plans))
         with database.transaction() as tx:
+            supplies.check(list(plans), ((name, stored_zones(tx, plan_id)) for name, plan_id in plans.items()))
             return [supplies.apply(tx, plan_id) for plan_id in plans.values()][-1]
 
     return run

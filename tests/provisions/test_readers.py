@@ -4,6 +4,8 @@ import docx
 import openpyxl
 import pypdfium2
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from matplotlib import rc_context
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
@@ -62,6 +64,30 @@ def test_every_format_gives_the_same_passages(tmp_path, write):
     for path in [pdf, write_docx(tmp_path / "a.docx"), write("a.htm", page, "cp1250"), *texts]:
         assert [passage.text for passage in passages(path)] == [" ".join(section) for section in SECTIONS], path
     assert [(passage.page, passage.section) for passage in passages(pdf)] == [(1, "§ 5"), (2, "§ 6")]
+
+
+def test_the_numbers_that_word_adds_are_read(tmp_path):
+    document = docx.Document()
+    levels = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="{start}"/><w:numFmt w:val="{form}"/>'
+        f'<w:lvlText w:val="{text}"/></w:lvl>'
+        for depth, (start, form, text) in enumerate([(5, "decimal", "§ %1."), (1, "lowerLetter", "%1%2)")])
+    )
+    restart = '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride>'
+    lists = (
+        f'<w:numbering {nsdecls("w")}><w:abstractNum w:abstractNumId="90">{levels}</w:abstractNum>'
+        '<w:num w:numId="91"><w:abstractNumId w:val="90"/></w:num>'
+        f'<w:num w:numId="92"><w:abstractNumId w:val="90"/>{restart}</w:num></w:numbering>'
+    )
+    document.part.numbering_part.element.extend(parse_xml(lists))
+    for list_id, depth in [(91, 0), (91, 1), (91, 1), (0, 0), (91, 0), (91, 1), (92, 0), (92, 0)]:
+        numbered = document.add_paragraph("x")._p.get_or_add_pPr().get_or_add_numPr()
+        numbered.get_or_add_numId().val, numbered.get_or_add_ilvl().val = list_id, depth
+    for style in ("List Number", "List Number", "List Bullet"):
+        document.add_paragraph("x", style)
+    document.save(tmp_path / "a.docx")
+    numbers = [line.text[:-2] for line in read_source(str(tmp_path / "a.docx"), "provisions", None).lines]
+    assert numbers == ["§ 5.", "5a)", "5b)", "", "§ 6.", "6a)", "§ 1.", "§ 2.", "1.", "2.", "-"]
 
 
 def test_a_scan_is_refused_and_ocr_is_named(tmp_path):

@@ -4,6 +4,7 @@ import pytest
 from shapely.geometry import box, mapping
 
 from zoneclf.errors import InputError
+from zoneclf.pipeline import Dataset
 
 RESOLUTION = """§ 5.
 1MN
@@ -131,12 +132,61 @@ def test_a_region_that_joins_the_plan_later_does_not_inherit(add_plan, supply, w
     assert (texts()["2"], texts("label")) == (None, {"1": "housing", "2": None})
 
 
-def test_one_command_takes_a_map_and_its_document_to_zones_with_provisions(cli, write, sql):
-    features = [
-        {"type": "Feature", "properties": {"symbol": symbol}, "geometry": mapping(box(x, 50, x + 0.01, 50.01))}
-        for x, symbol in [(19.0, "1MN"), (19.01, "11MN")]
-    ]
-    plan = write("plan.geojson", json.dumps({"type": "FeatureCollection", "features": features}))
+@pytest.fixture
+def write_map(write):
+    def write_zones(name, *zones, y=50):
+        boxes = [mapping(box(19 + n / 100, y, 19.01 + n / 100, y + 0.01)) for n in range(len(zones))]
+        features = [{"type": "Feature", "properties": p, "geometry": g} for p, g in zip(zones, boxes, strict=True)]
+        return write(name, json.dumps({"type": "FeatureCollection", "features": features}))
+
+    return write_zones
+
+
+@pytest.mark.parametrize(
+    ("options", "start"),
+    [
+        ([], "Houses On large lots"),
+        (["--name-field", "name", "--text-field", "text"], "Houses On large lots"),
+        (["--text-field", "text"], "On large lots"),
+    ],
+)
+def test_a_text_is_the_name_then_the_map_s_text_then_the_passage(cli, write, write_map, texts, options, start):
+    houses = {"zone_id": "1", "symbol": "1MN", "name": "Houses", "text": "On large lots"}
+    plan = write_map("plan.geojson", houses, {"zone_id": "2", "name": "Wood", "text": "wood of oaks"})
+    cli("ingest", plan, "--dataset", "d", "--provisions", write("t.csv", "symbol,text\n1MN,with gardens\n"), *options)
+    assert texts() == {"1": f"{start} with gardens", "2": "wood of oaks"}
+
+
+def test_rows_without_a_plan_are_placed_before_any_map_is_written(cli, write, write_map, texts):
+    maps = write_map("n.geojson", {"zone_id": "1"}), write_map("s.geojson", {"zone_id": "1"}, {"zone_id": "2"}, y=51)
+    with pytest.raises(InputError, match="row 2 fits zones of both n and s"):
+        Dataset("d").ingest(maps, labels=write("t.csv", "zone_id,label\n1,housing\n"))
+    assert texts() == {}
+    table = write("t.csv", "zone_id,label\n2,housing\n9,forest\n")
+    for files in (maps, ()):
+        summary = cli("ingest", *files, "--dataset", "d", "--labels", table).stdout
+        assert "No zone of any plan fits t.csv row 3 (9)." in summary
+        assert texts("label") == {"1": None, "2": "housing"}
+
+
+def test_a_withdrawn_file_leaves_nothing_and_can_be_supplied_again(cli, write, write_map, texts, sql):
+    plan = write_map("plan.geojson", {"zone_id": "1", "symbol": "1MN"}, {"zone_id": "2", "symbol": "2U"})
+    document, table = write("plan.txt", RESOLUTION), write("t.csv", "symbol,text\n2U,shops\n")
+    command = "ingest", plan, "--dataset", "d", "--provisions", document, "--provisions", table
+    cli(*command)
+    before = texts()
+    with pytest.raises(InputError, match=r"other.txt names no stored files.*plan.txt"):
+        Dataset("d").withdraw("other.txt")
+    cli("withdraw", "plan.txt", "--dataset", "d")
+    assert texts() == {"1": None, "2": "shops"}
+    cli("withdraw", table, "--dataset", "d")
+    assert (texts(), sql("SELECT fid FROM zoneclf.zone_provisions")) == ({"1": None, "2": None}, [])
+    cli(*command)
+    assert texts() == before
+
+
+def test_one_command_takes_a_map_and_its_document_to_zones_with_provisions(cli, write, write_map, sql):
+    plan = write_map("plan.geojson", {"symbol": "1MN"}, {"symbol": "11MN"})
     assert "11MN" in cli("ingest", plan, "--dataset", "d", "--provisions", write("plan.txt", RESOLUTION)).stdout
     [(symbol, section, text)] = sql("SELECT symbol, section, text FROM zoneclf.zone_provisions")
     assert (symbol, section, text) == ("1MN", "§ 5", " ".join(RESOLUTION.split("\n")[:3]))

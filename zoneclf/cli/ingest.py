@@ -8,7 +8,7 @@ import typer
 
 from zoneclf.cli import output
 from zoneclf.cli.app import command
-from zoneclf.ingest.options import IngestOptions, ReadOptions
+from zoneclf.ingest.options import IngestOptions, ReadOptions, WithdrawOptions
 from zoneclf.ingest.reports import IngestResult, PlanReport
 from zoneclf.pipeline import Dataset
 from zoneclf.pipeline import ingest as stage
@@ -26,6 +26,7 @@ def summary(result: IngestResult) -> str:
     lines = [output.table([{"plan": plan.name, **{key: getattr(plan, key) for key in _COLUMNS}} for plan in shown])]
     lines += [f"{len(quiet):,} plans are unchanged."] if quiet else []
     lines += [f"{plan.name}: {remark}." for plan in shown for remark in _remarks(plan)]
+    lines += [f"No zone of any plan fits {_some(result.unused_rows)}."] if result.unused_rows else []
     lines += [f"Skipped {file}" for file in result.skipped]
     lines += [f"Failed: {failure}" for failure in result.failures]
     return "\n".join(filter(None, lines))
@@ -61,6 +62,16 @@ def ingest(
     if result.failures:
         log.error("Not ingested: %s", _some([failure.file for failure in result.failures]))
     return result
+
+
+@command(text=summary)
+def withdraw(
+    dataset: Dataset,
+    file: Annotated[str, typer.Argument(help="The document or table: its path, or its name alone.")],
+    **options: Unpack[WithdrawOptions],
+) -> IngestResult:
+    """Take back a file that --provisions or --labels supplied."""
+    return stage.withdraw(dataset, file, **options)
 
 
 def _description(found: Any) -> str:

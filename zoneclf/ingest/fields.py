@@ -52,6 +52,8 @@ class Fields:
             if f"{role}_field" not in options:
                 kept = ([each for each in part if [each] not in self.roles["label"]] for part in self.roles[role])
                 self.roles[role] = list(filter(None, kept))
+        is_text_chosen = "text_field" in options or "text" in profile.fields
+        self._name_leads = "name_field" in options or not is_text_chosen
         plain = {find_field(name, layer.fields) for name in [*DEFAULT_FIELDS.values(), *options.get("text_field", [])]}
         stored = plain & {route[0] for parts in self.roles.values() for part in parts for route in part}
         ignored = [*_GML_MARKUP, *profile.ignore]
@@ -74,6 +76,11 @@ class Fields:
         if len(parts) <= 1:
             return parts[0] if parts else [None] * len(batch)
         return [" ".join(dict.fromkeys(filter(None, row))) or None for row in zip(*parts, strict=True)]
+
+    def with_name(self, name: str | None, text: str | None) -> str | None:
+        """Put a zone's name before its text, unless the text starts with it or was chosen without it."""
+        is_missing = self._name_leads and name and text and not f"{text} ".casefold().startswith(f"{name} ".casefold())
+        return f"{name} {text}" if is_missing else text or name
 
     def attributes(self, batch: Batch) -> list[dict[str, Any] | None]:
         """Give each feature's other fields."""

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -66,6 +66,18 @@ class Load:
             return []
         except (InputError, PermissionError):  # `run` reports it
             return [self.options.get("plan") or self.source.name]
+
+    def zone_keys(self) -> Iterator[list[tuple[Any, ...]]]:
+        """Give the region, id and symbol of each feature, plan by plan."""
+        with suppress(InputError, PermissionError), self._plans() as plans:  # `run` reports it
+            for plan in plans:
+                yield [
+                    keys
+                    for layer, batch in plan.features.batches
+                    for keys in zip(
+                        *(layer.fields.read(role, batch) for role in ("region", "id", "symbol")), strict=True
+                    )
+                ]
 
     @contextmanager
     def _plans(self) -> Iterator[list[_Plan]]:

@@ -35,3 +35,9 @@ class IngestOptions(ReadOptions, total=False):
     replace: Annotated[bool, "Allow an update that removes over half of a plan's zones."]
     new_plan: Annotated[bool, "Allow a new plan whose zones mostly repeat those of a stored one."]
     remove_missing: Annotated[bool, "Remove the plans whose file has gone from a folder that is given."]
+
+
+class WithdrawOptions(TypedDict, total=False):
+    """Which plans give up a supplied file."""
+
+    plan: Annotated[str, "Withdraw it from this plan only."]

@@ -52,7 +52,7 @@ class Features:
                     continue
                 self.labels[label] += 1
                 by_kind = [ewkb if dimension == kind else None for kind in (2, 1, 0)]
-                words = (region or plan, zone_id, symbol, name, text or name, label)
+                words = (region or plan, zone_id, symbol, name, layer.fields.with_name(name, text), label)
                 rows.append((plan_id, dataset, plan, *words, others, *size, *by_kind))
             self.zones += len(rows)
             self.repaired += int((shapes.repaired & ~shapes.fault.astype(bool)).sum())

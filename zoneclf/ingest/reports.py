@@ -53,6 +53,7 @@ class IngestResult:
     plans: tuple[PlanReport, ...] = ()
     failures: tuple[Failure, ...] = ()
     skipped: tuple[Failure, ...] = ()
+    unused_rows: tuple[str, ...] = ()  # of supplied tables: they name no plan, and fit no zone of any
 
     @property
     def exit_status(self) -> int:

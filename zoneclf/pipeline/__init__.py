@@ -27,6 +27,7 @@ class Dataset(Context):
 
     run = _run.run
     ingest = _ingest.ingest
+    withdraw = _ingest.withdraw
     pending_files = _ingest.pending_files
     graph = _graph.graph
     embed = _embed.embed

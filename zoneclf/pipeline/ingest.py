@@ -2,12 +2,14 @@
 
 import codecs
 from collections import Counter
+from collections.abc import Iterator
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from zoneclf.db import Database
 from zoneclf.errors import InputError
-from zoneclf.ingest.options import IngestOptions, ReadOptions
+from zoneclf.ingest.options import IngestOptions, ReadOptions, WithdrawOptions
 from zoneclf.ingest.reports import IngestResult, PlanReport
 from zoneclf.ingest.sources import Files, arguments
 from zoneclf.ingest.survey import Survey, survey
@@ -17,6 +19,7 @@ from zoneclf.pipeline.context import Context
 if TYPE_CHECKING:
     from zoneclf.ingest.inspection import Inspection
     from zoneclf.ingest.load import Load
+    from zoneclf.provisions.records import Zone
     from zoneclf.provisions.supply import Supplies
 
 
@@ -39,6 +42,20 @@ def ingest(context: Context, files: Files = (), **options: Unpack[IngestOptions]
             with context.database.transaction() as tx:
                 tx.run("ingest.analyze", written=written)
         return result
+
+
+def withdraw(context: Context, file: str | Path, **options: Unpack[WithdrawOptions]) -> IngestResult:
+    """Take back a supplied document or table. Its zones get what the other files say of them."""
+    from zoneclf.provisions import supply
+
+    options = checked(options, WithdrawOptions)
+    context.settings()
+    with context.recorded("ingest", {"withdraw": str(file), **options}), context.database.transaction() as tx:
+        reports = supply.withdraw(tx, file, context.name, options.get("plan"))
+        plans = [plan for plan in tx.rows("ingest.fingerprints", dataset=context.name) if plan["id"] in reports]
+        for plan in plans:
+            tx.run("ingest.forget_fingerprint", plan_id=plan["id"])
+    return IngestResult(tuple(PlanReport.unchanged(plan).with_supply(reports[plan["id"]]) for plan in plans))
 
 
 def pending_files(context: Context, files: Files, **options: Unpack[IngestOptions]) -> list[str]:
@@ -89,8 +106,9 @@ def _ingest_maps(context: Context, files: Files, options: IngestOptions) -> Inge
     failures = tuple(failure for result in results for failure in result.failures)
     if plans and options.get("remove_missing"):
         plans += _remove(context, found, keep={*(plan.name for plan in plans), *(each.repeats for each in failures)})
+    unused_rows = tuple(row for result in results for row in result.unused_rows)
     skipped = tuple(file for result in results for file in result.skipped)
-    return IngestResult(tuple(sorted(plans, key=lambda plan: plan.name)), failures, skipped)
+    return IngestResult(tuple(sorted(plans, key=lambda plan: plan.name)), failures, skipped, unused_rows)
 
 
 def _load(context: Context, found: Survey, options: IngestOptions) -> list[IngestResult]:
@@ -100,11 +118,14 @@ def _load(context: Context, found: Survey, options: IngestOptions) -> list[Inges
     loads = [
         Load(context.name, each, options, mark, found.given, supplies.apply) for each, mark in found.pending.items()
     ]
+    unused_rows: tuple[str, ...] = ()
     if supplies:
         names = [plan.name for plan in found.unchanged]
+        named = []
         for load in loads:
-            names += load.plan_names(context.database, names)
-        supplies.check(names)
+            named.append((load, load.plan_names(context.database, names)))
+            names += named[-1][1]
+        unused_rows = supplies.check(names, _zones(context, found, named))
     results = list(context.map("Ingesting", _run, loads))
     with context.database.transaction() as tx:
         for load, result in zip(loads, results, strict=True):
@@ -112,7 +133,25 @@ def _load(context: Context, found: Survey, options: IngestOptions) -> list[Inges
                 tx.run(
                     "ingest.skip_file", dataset=context.name, path=load.source.location, fingerprint=load.fingerprint
                 )
-    return results
+    return [*results, IngestResult(unused_rows=unused_rows)]
+
+
+def _zones(
+    context: Context, found: Survey, named: list[tuple["Load", list[str]]]
+) -> Iterator[tuple[str, list["Zone"]]]:
+    """Give the zones that each plan of the call has, or will have once its map is loaded."""
+    from zoneclf.provisions.records import Zone
+    from zoneclf.provisions.supply import stored_zones
+
+    with context.database.transaction() as tx:
+        ids = {plan["name"]: plan["id"] for plan in tx.rows("ingest.fingerprints", dataset=context.name)}
+    for plan in found.unchanged:
+        with context.database.transaction() as tx:
+            zones = stored_zones(tx, ids[plan.name])
+        yield plan.name, zones
+    for load, names in named:
+        for keys, name in zip(load.zone_keys(), names, strict=False):
+            yield name, [Zone(0, region or name, zone_id, symbol, None) for region, zone_id, symbol in keys]
 
 
 def _run(database: Database, load: "Load") -> IngestResult:
@@ -129,6 +168,8 @@ def _remove(context: Context, found: Survey, keep: set[str | None]) -> list[Plan
 
 
 def _supply_stored_plans(context: Context, options: IngestOptions) -> IngestResult:
+    from zoneclf.provisions.supply import stored_zones
+
     if not (options.get("provisions") or options.get("labels")):
         raise InputError("Name a map file or a folder, or pass --provisions or --labels for the stored plans.")
     if unused := sorted(options.keys() - {"provisions", "labels", "encoding", "plan"}):
@@ -140,9 +181,10 @@ def _supply_stored_plans(context: Context, options: IngestOptions) -> IngestResu
         if not (plans := [plan for plan in stored if options.get("plan") in (None, plan["name"])]):
             names = ", ".join(plan["name"] for plan in stored) or "none"
             raise InputError(f"There is no plan {options.get('plan', 'to supply')}. The plans are: {names}.")
-        supplies.check([plan["name"] for plan in plans])
+        zones = ((plan["name"], stored_zones(tx, plan["id"])) for plan in plans)
+        unused_rows = supplies.check([plan["name"] for plan in plans], zones)
         reports = []
         for plan in plans:
             tx.run("ingest.forget_fingerprint", plan_id=plan["id"])
             reports.append(PlanReport.unchanged(plan).with_supply(supplies.apply(tx, plan["id"])))
-    return IngestResult(tuple(reports))
+    return IngestResult(tuple(reports), unused_rows=unused_rows)

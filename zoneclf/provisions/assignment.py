@@ -73,7 +73,7 @@ class _Offers:
         for row in rows:
             zones = self.index.find(row, region if file["named_region"] or not (row.region or row.zone_id) else None)
             if not zones or ambiguity(row, zones, whole_plan=file["whole_plan"]):
-                self.unused_rows.append(f"{name} {row.place} ({row.zone_id or row.symbol})")
+                self.unused_rows.append(row.cited(name))
                 continue
             fids = [zone.fid for zone in zones]
             rank, key = (_BY_ID, "zone id") if row.zone_id else (_BY_SYMBOL, "symbol")

@@ -1,6 +1,5 @@
 """Reads PDF, HTML, DOCX and plain text into lines."""
 
-import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -36,7 +35,9 @@ def _lines(path: Path, data: bytes, encoding: str | None) -> Iterator[Line]:
 
         return read_pdf(path, data)
     if suffix == ".docx":
-        return _docx(data)
+        from zoneclf.provisions.word import read_docx
+
+        return read_docx(data)
     if suffix in (".html", ".htm", ".xhtml"):
         return _html(files.decode(path, data, encoding, _WEB_ENCODINGS))
     if suffix in (".txt", ".text", ".md", ""):
@@ -50,21 +51,6 @@ def _text(text: str) -> Iterator[Line]:
         for line in page.splitlines():
             level = len(line) - len(line.lstrip("#"))  # Markdown's headings
             yield Line(line[level:], number if len(pages) > 1 else None, level > 0, level or None)
-
-
-def _docx(data: bytes) -> Iterator[Line]:
-    import docx
-    from docx.text.paragraph import Paragraph
-
-    document = docx.Document(io.BytesIO(data))
-    headings = {style.style_id: re.fullmatch(r"Heading (\d)", style.name or "") for style in document.styles}
-    for element in document.element.body.xpath(".//w:p[not(ancestor::w:txbxContent)]"):
-        runs = [run for run in element.xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom)]") if run.text]
-        paragraph = Paragraph(element, document)
-        heading = headings.get(element.style)
-        prominent = bool(heading) or any(run.bold for run in paragraph.runs[:1])
-        for text in "".join(run.text for run in runs).splitlines():
-            yield Line(text, None, prominent, int(heading[1]) if heading else None)
 
 
 def _html(text: str) -> Iterator[Line]:

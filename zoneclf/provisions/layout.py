@@ -155,7 +155,9 @@ def _wraps(before: Line, line: Paragraph, full_width: float) -> bool:
     if line.markers:  # a cross-reference may happen to start a line
         is_title = line.is_heading and line.words[-1:].isalnum() and len(line.text) < full_width
         is_reference = line.opens_section and not (line.prominent or line.words.isupper() or is_title)
-        is_announced = last_word.islower() or pattern("section", "table").fullmatch(fold(last_word))
+        is_announced = (last_word.islower() and last_word[-1] != ",") or pattern("section", "table").fullmatch(
+            fold(last_word)
+        )
         return is_unfinished and is_reference and bool(is_announced)
     if before.text.endswith("÷"):
         return True

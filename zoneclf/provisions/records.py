@@ -24,6 +24,10 @@ class Row(NamedTuple):
     text: str | None
     label: str | None
 
+    def cited(self, file_name: str) -> str:
+        """Give its place and key, for a summary."""
+        return f"{file_name} {self.place} ({self.zone_id or self.symbol})"
+
 
 class Zone(NamedTuple):
     """A stored zone."""

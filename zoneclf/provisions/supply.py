@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from zoneclf.provisions.records import Row, Zone
 from zoneclf.provisions.rows import ZoneIndex, ambiguity, refuse_conflicts
 from zoneclf.provisions.sources import Source, read_source
 
-__all__ = ["Supplies", "SupplyReport"]
+__all__ = ["Supplies", "SupplyReport", "stored_zones", "withdraw"]
 
 _log = logging.getLogger(__name__)
 
@@ -38,8 +38,11 @@ class Supplies:
         sources = [read_source(str(argument), kind, encoding) for argument, kind in given]
         return cls(list({(source.owner, source.path, source.kind): source for source in sources}.values()))
 
-    def check(self, plans: Sequence[str]) -> None:
-        """Note which plans the call is about. With several, refuse what does not identify its own."""
+    def check(self, plans: Sequence[str], zones: Iterable[tuple[str, Sequence[Zone]]] = ()) -> tuple[str, ...]:
+        """Note which plans the call is about. With several, refuse what does not identify its own.
+
+        `zones` gives each plan's zones, and is read only if some rows name no plan. Returns those that fit no zone.
+        """
         self.plans = list(plans)
         names = _PlanNames(plans)
         for source in self.sources:
@@ -53,6 +56,8 @@ class Supplies:
                 raise InputError(f"The plan column of {source.name} names none of the plans: {_some(plans)}.")
             if others := sorted(filter(None, source.rows_by_plan.keys() - set(plans))):
                 _log.warning("%s has rows for other plans, which are left out: %s.", source.name, _some(others))
+        unplaced = [source for source in self.sources if not source.plan and None in source.rows_by_plan]
+        return _place_rows(unplaced, zones) if unplaced and len(plans) > 1 else ()
 
     def apply(self, tx: Transaction, plan_id: int) -> SupplyReport:
         """Store the plan's share of the files, and bring its zones' texts and labels up to date with all it has."""
@@ -61,28 +66,51 @@ class Supplies:
         [plan] = tx.rows("supplied.plan", plan_id=plan_id)
         if not self.plans:
             self.check([plan["name"]])
-        index = ZoneIndex([Zone(**zone) for zone in tx.run("supplied.zones", plan_id=plan_id)])
-        shares = [self._share(source, plan["name"], index) for source in self.sources if source.is_for(plan["name"])]
+        index = ZoneIndex(stored_zones(tx, plan_id))
+        shares = [_share(source, plan["name"], index) for source in self.sources if source.is_for(plan["name"])]
         refuse_conflicts(match for share in shares for match in share.matches(index))
-        for share, file_id in _store(tx, plan_id, shares):
-            if len(self.plans) > 1 and not share.source.plan and None in share.source.rows_by_plan:
-                self._refuse_shared_rows(tx, share.source, file_id, **plan)
+        _store(tx, plan_id, shares)
         return assign(tx, plan_id, index, **plan)
 
-    def _share(self, source: Source, plan: str, index: ZoneIndex) -> "_Share":
-        region = _named_region(source, plan, index)
-        unnamed = source.rows_by_plan.get(None, [])
-        if len(self.plans) > 1 and not source.plan:
-            unnamed = [row for row in unnamed if index.find(row)]
-        rows = sorted([*source.rows_by_plan.get(plan, []), *unnamed])
-        return _Share(source, rows, region, index.regions[0] if len(index.regions) == 1 else None)
 
-    def _refuse_shared_rows(self, tx: Transaction, source: Source, file_id: int, dataset: str, name: str) -> None:
-        if twice := tx.row("supplied.claimed_twice", id=file_id, dataset=dataset, plans=self.plans):
-            raise InputError(
-                f"{source.name} {twice['place']} fits zones of both {twice['plan']} and {name}. "
-                "Add a plan column, and supply the table again."
-            )
+def stored_zones(tx: Transaction, plan_id: int) -> list[Zone]:
+    """Give what a plan's zones are called."""
+    return [Zone(**zone) for zone in tx.run("supplied.zones", plan_id=plan_id)]
+
+
+def withdraw(tx: Transaction, file: str | Path, dataset: str, plan: str | None) -> dict[int, SupplyReport]:
+    """Forget a file, given by its path or its name alone, and report on each plan that had it."""
+    stored = [Path(path) for path in tx.column("supplied.paths", dataset=dataset, plan=plan)]
+    meant = [path for path in stored if path == Path(file).expanduser().resolve()]
+    meant = meant or [path for path in stored if path.name == str(file)]
+    if len(meant) != 1:
+        known = _some([str(path) for path in meant or stored]) or "none"
+        raise InputError(f"{file} names {len(meant) or 'no'} stored files. Give one of these: {known}.")
+    reports = {}
+    for plan_id in sorted(set(tx.column("supplied.withdraw", dataset=dataset, plan=plan, path=str(meant[0])))):
+        [names] = tx.rows("supplied.plan", plan_id=plan_id)
+        reports[plan_id] = assign(tx, plan_id, ZoneIndex(stored_zones(tx, plan_id)), **names)
+    return reports
+
+
+def _place_rows(sources: Sequence[Source], zones: Iterable[tuple[str, Sequence[Zone]]]) -> tuple[str, ...]:
+    """Give each row that names no plan to the one plan that it fits, and list the rows that fit none."""
+    owners: dict[tuple[int, int], str] = {}
+    unnamed = [(n, source, row) for n, source in enumerate(sources) for row in source.rows_by_plan.pop(None)]
+    for plan, plan_zones in zones:
+        index = ZoneIndex(plan_zones)
+        for n, source, row in unnamed:
+            if not index.find(row):
+                continue
+            if (other := owners.setdefault((n, row.number), plan)) != plan:
+                raise InputError(f"{source.name} {row.place} fits zones of both {other} and {plan}. Add a plan column.")
+    unused = []
+    for n, source, row in unnamed:
+        if owner := owners.get((n, row.number)):
+            source.rows_by_plan.setdefault(owner, []).append(row)
+        else:
+            unused.append(row.cited(source.name))
+    return tuple(unused)
 
 
 class _PlanNames:
@@ -122,6 +150,13 @@ class _Share:
         return {**self.identity, **scope, "digest": self.source.digest}
 
 
+def _share(source: Source, plan: str, index: ZoneIndex) -> _Share:
+    rows = sorted([*source.rows_by_plan.get(plan, []), *source.rows_by_plan.get(None, [])])
+    return _Share(
+        source, rows, _named_region(source, plan, index), index.regions[0] if len(index.regions) == 1 else None
+    )
+
+
 def _require_plan(source: Source, plans: Sequence[str]) -> None:
     if source.owner:
         raise InputError(f"{source.owner}={source.name} names none of the plans: {_some(plans)}.")
@@ -150,24 +185,21 @@ def _named_region(source: Source, plan: str, index: ZoneIndex) -> str | None:
     return None
 
 
-def _store(tx: Transaction, plan_id: int, shares: Sequence[_Share]) -> list[tuple[_Share, int]]:
-    """Make these the plan's latest files, unless they already are, and give the ids of those that were written."""
+def _store(tx: Transaction, plan_id: int, shares: Sequence[_Share]) -> None:
+    """Make these the plan's latest files, unless they already are."""
     stored = tx.rows("supplied.files", plan_id=plan_id)
     latest = stored[len(stored) - len(shares) :]
     if len(latest) == len(shares) and all(
         share.version.items() <= file.items() and tx.value("supplied.count_rows", id=file["id"]) == len(share.rows)
         for share, file in zip(shares, latest, strict=True)
     ):
-        return []
-    written = []
+        return
     for position, share in enumerate(shares, stored[-1]["position"] + 1 if stored else 0):
         tx.run("supplied.remove_file", plan_id=plan_id, **share.identity)
         lines = json.dumps(share.source.lines) if share.source.lines else None
         file = {**share.version, "position": position, "lines": lines}
         file_id = tx.value("supplied.add_file", plan_id=plan_id, **file)
         copy_rows(tx, "supplied.add_rows", ["int4", "int4", *["text"] * 7], ((file_id, *row) for row in share.rows))
-        written.append((share, file_id))
-    return written
 
 
 def _some(names: Sequence[str]) -> str:
