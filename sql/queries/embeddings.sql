@@ -28,15 +28,6 @@ UPDATE dataset SET encoder_id = %(encoder_id)s WHERE name = %(dataset)s AND enco
 UPDATE dataset SET encoder_id = %(encoder_id)s, words = %(words)s
 WHERE name = %(dataset)s AND (encoder_id, words) IS DISTINCT FROM (%(encoder_id)s, %(words)s);
 
--- name: stale_plans
--- The plans that have changed since their texts were embedded with these settings.
-SELECT plan.id, plan.name, plan.revision
-FROM plan
-LEFT JOIN progress ON (progress.plan_id, progress.stage, progress.settings)
-                    = (plan.id, 'embed', concat(%(encoder_id)s::int, '/', %(words)s::int))
-WHERE plan.dataset = %(dataset)s AND progress.revision IS DISTINCT FROM plan.revision
-ORDER BY plan.id;
-
 -- name: cut_texts
 -- Cuts each new text of these plans once. Rows go in by key, so that two jobs cannot deadlock.
 WITH cut AS MATERIALIZED (
@@ -95,13 +86,6 @@ COPY staged_embedding FROM STDIN (FORMAT binary);
 INSERT INTO embedding (encoder_id, cut_hash, vector)
 SELECT %(encoder_id)s, cut_hash, vector FROM staged_embedding ORDER BY cut_hash
 ON CONFLICT DO NOTHING;
-
--- name: note_progress
--- Marks plans as embedded, at the revisions that they had when the work began.
-INSERT INTO progress (plan_id, stage, settings, revision)
-SELECT id, 'embed', concat(%(encoder_id)s::int, '/', %(words)s::int), done.revision
-FROM unnest(%(plan_ids)s::int[], %(revisions)s::bigint[]) AS done (id, revision) JOIN plan USING (id)
-ON CONFLICT (plan_id, stage, settings) DO UPDATE SET revision = excluded.revision;
 
 -- name: index
 -- Builds the encoder's HNSW index, if it has none, and tells the planner of the new rows.

@@ -76,7 +76,7 @@ ORDER BY dimension, min(vertices);
 SELECT set_config(name, 'off', true)
 FROM unnest(ARRAY['enable_mergejoin', 'enable_nestloop', 'enable_memoize', 'enable_seqscan', 'enable_bitmapscan']) AS name;
 SET LOCAL work_mem = '64MB';
-SET LOCAL synchronous_commit = off;  -- note_progress waits for the disk, once for all chunks
+SET LOCAL synchronous_commit = off;  -- progress.note waits for the disk, once for all chunks
 CREATE TEMP TABLE matched (fid bigint, own boolean, box box2d, forwards bytea, taken int4multirange) ON COMMIT DROP;
 CREATE TEMP TABLE piece (id int GENERATED ALWAYS AS IDENTITY (CACHE 1000), fid bigint, own boolean, loose boolean, geom geometry) ON COMMIT DROP;
 CREATE TEMP TABLE contact (
@@ -294,30 +294,15 @@ SET shared_length_m = excluded.shared_length_m, link = excluded.link, boundary =
 WHERE (stored.shared_length_m, stored.link, stored.boundary)
       IS DISTINCT FROM (excluded.shared_length_m, excluded.link, excluded.boundary);
 
--- name: note_progress
--- Records what the graph has worked through.
-WITH done AS (DELETE FROM vacated WHERE id = ANY (%(vacated_ids)s::bigint[]))
-INSERT INTO progress (plan_id, stage, settings, revision)
-SELECT id, 'graph', %(graph_id)s::int::text, seen.revision
-FROM unnest(%(plan_ids)s::int[], %(revisions)s::bigint[]) AS seen (id, revision) JOIN plan USING (id)
-ON CONFLICT (plan_id, stage, settings) DO UPDATE SET revision = excluded.revision;
-
--- name: stale_shapes
--- The plans that have changed since their zones were last measured.
-SELECT p.id, p.revision
-FROM plan p LEFT JOIN progress seen ON (seen.plan_id, seen.stage, seen.settings) = (p.id, 'shape', '')
-WHERE p.dataset = %(dataset)s AND seen.revision IS DISTINCT FROM p.revision
-ORDER BY p.id;
+-- name: forget_vacated
+-- Drops the places whose edges have been redone.
+DELETE FROM vacated WHERE id = ANY (%(vacated_ids)s::bigint[]);
 
 -- name: measure_shapes
 -- Gives a plan's new and redrawn zones their compactness and elongation.
-WITH measured AS (
-    INSERT INTO shape (fid, compactness, elongation)
-    SELECT fid, least(coalesce(4 * pi() * area_m2 / nullif(perimeter_m, 0) ^ 2, 0), 1),
-           elongation(coalesce(geom, line_geom, point_geom))
-    FROM zone z
-    WHERE plan_id = %(id)s AND (SELECT true FROM shape WHERE shape.fid = z.fid) IS NULL
-    ON CONFLICT DO NOTHING
-)
-INSERT INTO progress (plan_id, stage, settings, revision) SELECT id, 'shape', '', %(revision)s FROM plan WHERE id = %(id)s
-ON CONFLICT (plan_id, stage, settings) DO UPDATE SET revision = excluded.revision;
+INSERT INTO shape (fid, compactness, elongation)
+SELECT fid, least(coalesce(4 * pi() * area_m2 / nullif(perimeter_m, 0) ^ 2, 0), 1),
+       elongation(coalesce(geom, line_geom, point_geom))
+FROM zone z
+WHERE plan_id = %(id)s AND (SELECT true FROM shape WHERE shape.fid = z.fid) IS NULL
+ON CONFLICT DO NOTHING;

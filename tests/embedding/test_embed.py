@@ -62,8 +62,7 @@ def test_only_changed_plans_are_looked_at(add_plan, sql, vectors, tiny):
     dataset = add_plan("a", ["farm"], plan="two")
     dataset.embed(encoder=tiny)
     sql("UPDATE zoneclf_store.zone SET map_text = 'lake' WHERE map_text = 'wood'")
-    with dataset.database.transaction() as tx:
-        assert [plan["name"] for plan in stage.stale_plans(tx, "a", dataset.settings()["encoder_id"], 200)] == ["one"]
+    assert sql("SELECT plans_to_embed FROM zoneclf.status") == [(1,)]
     result = dataset.embed()
     assert (result.plans, result.texts_encoded) == (1, 1)
     assert vectors("a").keys() == {"road", "lake", "farm"}

@@ -16,7 +16,7 @@ from shapely.affinity import rotate, translate
 from zoneclf.errors import InputError
 from zoneclf.graph import build
 from zoneclf.pipeline import Dataset
-from zoneclf.pipeline.graph import refresh_graph, refresh_shapes, stale_plans
+from zoneclf.pipeline.graph import refresh_graph, refresh_shapes
 
 GEOD = Geod(ellps="WGS84")
 
@@ -251,13 +251,13 @@ def test_only_changed_edges_are_written_and_outdate_predictions(sql):
            SELECT fid, 1, revision, 1, 1, 0, false, false, false, 'a', '{1}' FROM zoneclf_store.zone"""
     )
     drawn.redraw(0, box(-20, 0, 10, 10))
-    assert stale_plans(drawn.dataset) == ["p"]
+    assert sql("SELECT plans_to_graph FROM zoneclf.status") == [(1,)]
     result = drawn.dataset.graph()
     assert (result.zones_checked, result.edges_changed) == (2, 1)
     assert drawn.read("weight")[0, 1] == pytest.approx(10 / 80, rel=1e-3)
     outdated = "SELECT zone_id FROM zoneclf_store.prediction JOIN zoneclf_store.zone USING (fid) WHERE outdated"
     assert sql(outdated) == [("0",)]
-    assert stale_plans(drawn.dataset) == []
+    assert sql("SELECT 'graph' = ANY (out_of_date) FROM zoneclf.status") == [(False,)]
 
 
 def test_removing_a_plan_relinks_the_points_of_another(sql):

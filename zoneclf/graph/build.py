@@ -11,10 +11,12 @@ from functools import partial
 from typing import TypeVar
 
 from zoneclf.db import Database, Row
+from zoneclf.db.progress import Progress
 
 Job = TypeVar("Job")
 
 CHUNK_VERTICES = 200_000
+SHAPES = Progress("shape")
 
 # The queries that find the edges of points, lines and polygons, by dimension.
 _STEPS = {
@@ -57,6 +59,7 @@ def link_chunk(database: Database, chunk: Chunk) -> int:
 def measure_plan(database: Database, plan: Row) -> int:
     """Measure the shapes that a plan's zones lack."""
     with database.transaction() as tx:
+        SHAPES.note(tx, [plan])
         return tx.run("graph.measure_shapes", **plan).rowcount
 
 

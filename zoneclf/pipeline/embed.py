@@ -6,7 +6,8 @@ from functools import partial
 from typing import Annotated, Literal, TypedDict, Unpack
 from uuid import UUID
 
-from zoneclf.db import Row, Transaction
+from zoneclf.db import Row
+from zoneclf.db.progress import Progress
 from zoneclf.embedding import store
 from zoneclf.embedding.sources import DEFAULT_ENCODER
 from zoneclf.errors import InputError
@@ -72,7 +73,7 @@ def choose_encoder(context: Context, name: str | None = None, long_text: LongTex
 def refresh_embeddings(context: Context, encoder_id: int, words: int) -> None:
     """Bring the vectors that another stage needs up to date. No setting changes, and only work is recorded."""
     with context.database.transaction() as tx:
-        if not stale_plans(tx, context.name, encoder_id, _checked_words(words)):
+        if not _progress(encoder_id, _checked_words(words)).stale_plans(tx, context.name):
             return
         encoder = store.describe(tx, encoder_id)
     settings = {"encoder": encoder["name"], "words": words, "long_text": encoder["long_text"]}
@@ -80,9 +81,8 @@ def refresh_embeddings(context: Context, encoder_id: int, words: int) -> None:
         run.counts = _catch_up(context, encoder_id, words)
 
 
-def stale_plans(tx: Transaction, dataset: str, encoder_id: int | None, words: int) -> list[Row]:
-    """Give the id, name and revision of each plan that has changed since it was embedded with these settings."""
-    return tx.rows("embeddings.stale_plans", dataset=dataset, encoder_id=encoder_id, words=words)
+def _progress(encoder_id: int, words: int) -> Progress:
+    return Progress("embed", f"{encoder_id}/{words}")
 
 
 def _checked_words(words: int) -> int:
@@ -93,7 +93,7 @@ def _checked_words(words: int) -> int:
 
 def _catch_up(context: Context, encoder_id: int, words: int) -> dict[str, int]:
     with context.database.transaction() as tx:
-        plans = stale_plans(tx, context.name, encoder_id, words)
+        plans = _progress(encoder_id, words).stale_plans(tx, context.name)
         if not plans:
             return {"plans": 0, "texts_encoded": 0}
         scope = {"encoder_id": encoder_id, "words": words, "plan_ids": [plan["id"] for plan in plans]}
@@ -102,7 +102,7 @@ def _catch_up(context: Context, encoder_id: int, words: int) -> dict[str, int]:
     encoded = sum(context.map("Embedding", partial(store.embed_cuts, encoder_id), batches))
     with context.database.transaction() as tx:
         tx.run("embeddings.index", encoder_id=encoder_id, written=max(cuts, encoded))
-        tx.run("embeddings.note_progress", **scope, revisions=[plan["revision"] for plan in plans])
+        _progress(encoder_id, words).note(tx, plans)
     return {"plans": len(plans), "texts_encoded": encoded}
 
 

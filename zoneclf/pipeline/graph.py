@@ -7,6 +7,7 @@ from functools import partial
 from typing import Annotated, TypedDict, Unpack
 
 from zoneclf.db import Database, Row
+from zoneclf.db.progress import Progress
 from zoneclf.errors import InputError
 from zoneclf.graph import build
 from zoneclf.options import checked
@@ -62,18 +63,10 @@ def refresh_graph(context: Context, tolerance_m: float, gap_m: float) -> int:
 def refresh_shapes(context: Context) -> None:
     """Give every zone its row in the table `shape`."""
     with context.database.transaction() as tx:
-        plans = tx.rows("graph.stale_shapes", dataset=context.name)
+        plans = build.SHAPES.stale_plans(tx, context.name)
     if plans:
         with context.locked():
             _spread(context, "Measuring shapes", build.measure_plan, plans)
-
-
-def stale_plans(context: Context) -> list[str]:
-    """Name the plans whose edges are out of date under the dataset's own rule."""
-    stored = context.settings()
-    with context.database.transaction() as tx:
-        graph_id = tx.value("graph.find", dataset=context.name, **stored)
-        return [plan["name"] for plan in tx.rows("graph.stale_plans", dataset=context.name, graph_id=graph_id)]
 
 
 def _metres(name: str, value: object) -> float:
@@ -89,16 +82,13 @@ def _update(context: Context, rule: Row, run: Run) -> int:
         graph_id: int = tx.value("graph.find", **named) or tx.value("graph.create", **named)
         named["graph_id"] = graph_id
         plans = tx.rows("graph.stale_plans", **named)
-        seen = {
-            "plan_ids": [plan["id"] for plan in plans],
-            "revisions": [plan["revision"] for plan in plans],
-            "vacated_ids": tx.column("graph.vacated", **named),
-        }
-        rows = tx.rows("graph.chunks", **named, **seen, chunk_vertices=build.CHUNK_VERTICES)
+        vacated_ids, plan_ids = tx.column("graph.vacated", **named), [plan["id"] for plan in plans]
+        rows = tx.rows("graph.chunks", **named, plan_ids=plan_ids, chunk_vertices=build.CHUNK_VERTICES)
     chunks = [build.Chunk(**named, **row) for row in rows]
     changed = _spread(context, "Finding neighbours", build.link_chunk, chunks)
     with context.database.transaction() as tx:
-        tx.run("graph.note_progress", **named, **seen)
+        tx.run("graph.forget_vacated", vacated_ids=vacated_ids)
+        Progress("graph", str(graph_id)).note(tx, plans)
     run.counts.update(zones_checked=sum(chunk.zones for chunk in chunks), edges_changed=changed)
     return graph_id
 
