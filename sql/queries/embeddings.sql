@@ -88,5 +88,5 @@ SELECT %(encoder_id)s, cut_hash, vector FROM staged_embedding ORDER BY cut_hash
 ON CONFLICT DO NOTHING;
 
 -- name: index
--- Builds the encoder's HNSW index, if it has none, and tells the planner of the new rows.
-SELECT index_embeddings(%(encoder_id)s), analyze_embeddings(%(written)s);
+-- Builds the encoder's HNSW index, if it has none.
+SELECT index_embeddings(%(encoder_id)s);

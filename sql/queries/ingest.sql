@@ -220,10 +220,6 @@ INSERT INTO rejected_feature (plan_id, layer, feature_number, zone_id, symbol, r
 SELECT %(plan_id)s, layer, feature_number, zone_id, symbol, reason
 FROM jsonb_populate_recordset(NULL::rejected_feature, %(rejected)s::jsonb);
 
--- name: analyze
--- Brings the planner's statistics up to date after a load that is large beside the table.
-SELECT zoneclf_store.analyze_zones(%(written)s);
-
 -- name: find_postgis
 -- Lets the queries on a source database see PostGIS, in whichever schema it lives.
 SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''), extnamespace::regnamespace::text), true)

@@ -109,7 +109,3 @@ WITH pruned AS (
     RETURNING 1
 )
 SELECT count(*) FROM pruned;
-
--- name: analyze
--- Tells the planner of a large write.
-SELECT analyze_predictions();

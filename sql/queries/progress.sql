@@ -11,3 +11,7 @@ INSERT INTO progress (plan_id, stage, settings, revision)
 SELECT id, %(stage)s, %(settings)s, seen.revision
 FROM unnest(%(plan_ids)s::int[], %(revisions)s::bigint[]) AS seen (id, revision) JOIN plan USING (id)
 ON CONFLICT (plan_id, stage, settings) DO UPDATE SET revision = excluded.revision;
+
+-- name: refresh_statistics
+-- Tells the planner of a write that is large beside its table.
+SELECT refresh_statistics(%(table)s, %(written)s);

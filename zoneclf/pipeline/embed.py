@@ -101,7 +101,8 @@ def _catch_up(context: Context, encoder_id: int, words: int) -> dict[str, int]:
         batches = list(_batches(tx.rows("embeddings.unencoded_cuts", **scope)))
     encoded = sum(context.map("Embedding", partial(store.embed_cuts, encoder_id), batches))
     with context.database.transaction() as tx:
-        tx.run("embeddings.index", encoder_id=encoder_id, written=max(cuts, encoded))
+        tx.run("embeddings.index", encoder_id=encoder_id)
+        tx.run("progress.refresh_statistics", table="embedding", written=max(cuts, encoded))
         _progress(encoder_id, words).note(tx, plans)
     return {"plans": len(plans), "texts_encoded": encoded}
 

@@ -40,7 +40,7 @@ def ingest(context: Context, files: Files = (), **options: Unpack[IngestOptions]
             run.counts[count] = sum(getattr(plan, count) for plan in result.plans)
         if written := run.counts["added"] + run.counts["removed"]:
             with context.database.transaction() as tx:
-                tx.run("ingest.analyze", written=written)
+                tx.run("progress.refresh_statistics", table="zone", written=written)
         return result
 
 

@@ -6,8 +6,6 @@ from zoneclf.db import Row, Transaction
 from zoneclf.errors import ZoneclfError
 from zoneclf.schemes import Scheme
 
-MANY_ZONES = 10_000
-
 
 def publish(tx: Transaction, run_id: int, model_id: int, zones: int) -> int:
     """Swap the staged predictions in, and count those that need review."""
@@ -15,8 +13,7 @@ def publish(tx: Transaction, run_id: int, model_id: int, zones: int) -> int:
     (written,) = tx.rows("predictions.publish", run_id=run_id, model_id=model_id)
     if written["zones"] != zones:  # a server that crashes forgets what was staged
         raise ZoneclfError(f"Only {written['zones']} of {zones} predictions arrived, so none was kept. Run it again.")
-    if zones >= MANY_ZONES:
-        tx.run("predictions.analyze")
+    tx.run("progress.refresh_statistics", table="prediction", written=zones)
     return int(written["needs_review"])
 
 
