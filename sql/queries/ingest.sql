@@ -18,10 +18,6 @@ ON CONFLICT (dataset, path) DO UPDATE SET fingerprint = excluded.fingerprint;
 -- Whether a plan came from a file.
 SELECT EXISTS (SELECT FROM plan WHERE dataset = %(dataset)s AND source_path = %(path)s);
 
--- name: plan_names
--- The names that are taken.
-SELECT name FROM plan WHERE dataset = %(dataset)s;
-
 -- name: lock
 -- Waits for any other ingest that holds this key.
 SELECT pg_advisory_xact_lock(hashtextextended('zoneclf ingest ' || %(key)s, 0));
@@ -55,10 +51,6 @@ WHERE id = %(plan_id)s;
 -- name: forget_fingerprint
 -- Makes the next ingest of a plan read its files again.
 UPDATE plan SET source_fingerprint = NULL WHERE id = %(plan_id)s;
-
--- name: remove_plan
--- Removes a plan with all that hangs on it.
-DELETE FROM plan WHERE id = %(plan_id)s;
 
 -- name: copy_zones
 -- The zones of a new plan.
@@ -219,33 +211,3 @@ WITH forgotten AS (DELETE FROM rejected_feature WHERE plan_id = %(plan_id)s)
 INSERT INTO rejected_feature (plan_id, layer, feature_number, zone_id, symbol, reason)
 SELECT %(plan_id)s, layer, feature_number, zone_id, symbol, reason
 FROM jsonb_populate_recordset(NULL::rejected_feature, %(rejected)s::jsonb);
-
--- name: find_postgis
--- Lets the queries on a source database see PostGIS, in whichever schema it lives.
-SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''), extnamespace::regnamespace::text), true)
-FROM pg_catalog.pg_extension WHERE extname = 'postgis';
-
--- name: source_tables
--- The tables and views of a source database that have a geometry, each with its first such column.
-SELECT DISTINCT ON (n.nspname, c.relname)
-       n.nspname AS schema, c.relname AS name, a.attname AS geometry, postgis_typmod_type(a.atttypmod) AS type,
-       (SELECT coalesce(auth_name || ':' || auth_srid, srtext) FROM spatial_ref_sys WHERE srid = postgis_typmod_srid(a.atttypmod)) AS crs,
-       ARRAY(
-           SELECT attname::text FROM pg_attribute
-           WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND atttypid NOT IN ('geometry'::regtype, 'geography'::regtype)
-           ORDER BY attnum
-       ) AS fields
-FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON n.oid = c.relnamespace
-WHERE a.atttypid IN ('geometry'::regtype, 'geography'::regtype) AND NOT a.attisdropped
-  AND c.relkind IN ('r', 'v', 'm', 'f', 'p') AND c.relpersistence <> 't' AND n.nspname <> 'zoneclf_store'
-  AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
-ORDER BY n.nspname, c.relname, a.attnum;
-
--- name: source_crs
--- The coordinate system of a source table's first geometry.
-SELECT coalesce(auth_name || ':' || auth_srid, srtext) AS crs FROM spatial_ref_sys
-WHERE srid = (SELECT ST_SRID({geometry}) FROM {table} WHERE {geometry} IS NOT NULL LIMIT 1);
-
--- name: source_rows
--- The features of a source table.
-SELECT {fields} ST_AsBinary({geometry}::geometry) AS {geometry} FROM {table} WHERE {where}

@@ -52,7 +52,7 @@ class Origin:
         """Tell what the plan is or would be called."""
         if plan := self.stored(tx):
             return str(plan["name"])
-        taken = {*promised, *tx.column("ingest.plan_names", dataset=self.dataset)}
+        taken = {*promised, *tx.column("datasets.plans", dataset=self.dataset)}
         return next(name for name in self.names() if name not in taken)
 
     def claim(self, tx: Transaction) -> tuple[Row, bool]:

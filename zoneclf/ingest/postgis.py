@@ -24,8 +24,8 @@ def open_database(conninfo: str) -> Iterator[list[Layer]]:
         connection.read_only = True
         with _as_input_error():
             tx = Transaction(connection)
-            tx.run("ingest.find_postgis")
-            tables = tx.rows("ingest.source_tables")
+            tx.run("postgis.find")
+            tables = tx.rows("postgis.tables")
         yield [_layer(tx, table) for table in tables]
 
 
@@ -41,14 +41,14 @@ def _layer(tx: Transaction, table: Row) -> Layer:
     crs = table["crs"]
     if not crs:  # a column may leave the SRID to its values
         with _as_input_error():
-            crs = next(iter(tx.connection.execute(_query("source_crs", table, None))), {}).get("crs")
+            crs = next(iter(tx.connection.execute(_query("crs", table, None))), {}).get("crs")
     return Layer(
         f"{table['schema']}.{table['name']}", table["type"], crs, table["fields"], partial(_batches, tx, table)
     )
 
 
 def _query(name: str, table: Row, where: str | None) -> sql.Composed:
-    return sql.SQL(files.query(f"ingest.{name}")).format(
+    return sql.SQL(files.query(f"postgis.{name}")).format(
         table=sql.Identifier(table["schema"], table["name"]),
         geometry=sql.Identifier(table["geometry"]),
         fields=sql.SQL("").join(sql.Identifier(field) + sql.SQL(", ") for field in table["fields"]),
@@ -59,7 +59,7 @@ def _query(name: str, table: Row, where: str | None) -> sql.Composed:
 def _batches(tx: Transaction, table: Row, where: str | None) -> Iterator[Batch]:
     first = 1
     with _as_input_error(), tx.connection.cursor("zoneclf_source") as cursor:
-        cursor.execute(_query("source_rows", table, where))
+        cursor.execute(_query("rows", table, where))
         while rows := cursor.fetchmany(BATCH_FEATURES):
             columns = {field: [row[field] for row in rows] for field in table["fields"]}
             yield Batch(range(first, first + len(rows)), columns, [row[table["geometry"]] for row in rows])

@@ -8,9 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import parse_qsl, quote, urlencode
 
-from psycopg import ProgrammingError
-from psycopg.conninfo import conninfo_to_dict
-
+from zoneclf.db.connection import read_url
 from zoneclf.errors import InputError
 from zoneclf.ingest import limits
 
@@ -104,18 +102,18 @@ def _table(url: str) -> Source:
     table = settings.pop("table", None)
     conninfo = f"{address}?{urlencode(settings, quote_via=quote)}" if settings else address
     try:
-        parts = conninfo_to_dict(conninfo)
-    except ProgrammingError:  # its message quotes the URL, password included
+        parts = read_url(conninfo)
+    except InputError:  # its message speaks of zoneclf's own database
         parts = {}
-    host, port = str(parts.get("host", "")), str(parts.get("port", ""))
-    if not parts or "@" in f"{host}{parts.get('dbname')}" or not re.fullmatch(r"[\d,]*", port):
+    if not parts:
         raise InputError(
             "A source URL cannot be read. Write it as postgresql://user:password@host/database?table=schema.table, "
             "with special characters percent-encoded."
         )
-    server = quote(host or str(parts.get("service", "")), safe="") + (f":{port}" if port else "")
+    port = f":{parts['port']}" if parts.get("port") else ""
+    server = quote(parts.get("host") or parts.get("service", ""), safe="") + port
     location = f"postgresql://{server}/{parts.get('dbname', '')}" + (f"?table={table}" if table else "")
-    return Source(location, table or str(parts.get("dbname", "postgis")), conninfo=conninfo, table=table)
+    return Source(location, table or parts.get("dbname", "postgis"), conninfo=conninfo, table=table)
 
 
 def parts(path: Path) -> list[Path]:

@@ -163,7 +163,7 @@ def _remove(context: Context, found: Survey, keep: set[str | None]) -> list[Plan
     gone = [plan for plan in found.missing if plan["name"] not in keep]
     for plan in gone:
         with context.database.transaction() as tx:
-            tx.run("ingest.remove_plan", plan_id=plan["id"])
+            tx.run("removal.plans", plan_ids=[plan["id"]])
     return [PlanReport(plan["name"], "removed", removed=plan["zone_count"]) for plan in gone]
 
 
