@@ -1,6 +1,6 @@
 """Moves NumPy arrays to and from the server in its binary format, with no Python object for a row."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,11 @@ def copy_in(tx: Transaction, query: str, columns: Sequence[NDArray[Any]]) -> Non
     with tx.copy(query) as copy:
         for part in (_COPY_HEADER, np.hstack(fields).tobytes(), _COPY_TRAILER):
             copy.write(part)
+
+
+def array_literal(numbers: Iterable[int]) -> str:
+    """Write whole numbers as one array parameter, so that psycopg need not adapt each."""
+    return "{" + ",".join(map(str, numbers)) + "}"
 
 
 def _bytes(values: NDArray[Any]) -> NDArray[np.uint8]:

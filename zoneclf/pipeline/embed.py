@@ -1,17 +1,15 @@
 """The embed stage: a vector for each distinct text of a dataset."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Literal, TypedDict, Unpack
-from uuid import UUID
 
-from zoneclf.db import Row
 from zoneclf.db.progress import Progress
 from zoneclf.embedding import store
 from zoneclf.embedding.sources import DEFAULT_ENCODER
 from zoneclf.errors import InputError
 from zoneclf.options import checked
+from zoneclf.pipeline.batching import batches
 from zoneclf.pipeline.context import Context
 
 LongText = Literal["windows", "truncate"]
@@ -98,22 +96,11 @@ def _catch_up(context: Context, encoder_id: int, words: int) -> dict[str, int]:
             return {"plans": 0, "texts_encoded": 0}
         scope = {"encoder_id": encoder_id, "words": words, "plan_ids": [plan["id"] for plan in plans]}
         cuts = tx.run("embeddings.cut_texts", **scope).rowcount
-        batches = list(_batches(tx.rows("embeddings.unencoded_cuts", **scope)))
-    encoded = sum(context.map("Embedding", partial(store.embed_cuts, encoder_id), batches))
+        unencoded = tx.rows("embeddings.unencoded_cuts", **scope)
+    tasks = [[cut["cut_hash"] for cut in batch] for batch in batches(unencoded, "bytes", BATCH_BYTES)]
+    encoded = sum(context.map("Embedding", partial(store.embed_cuts, encoder_id), tasks))
     with context.database.transaction() as tx:
         tx.run("embeddings.index", encoder_id=encoder_id)
         tx.run("progress.refresh_statistics", table="embedding", written=max(cuts, encoded))
         _progress(encoder_id, words).note(tx, plans)
     return {"plans": len(plans), "texts_encoded": encoded}
-
-
-def _batches(cuts: Sequence[Row]) -> Iterator[list[UUID]]:
-    batch, size = [], 0
-    for cut in cuts:
-        batch.append(cut["cut_hash"])
-        size += cut["bytes"]
-        if size >= BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

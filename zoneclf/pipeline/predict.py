@@ -1,6 +1,5 @@
 """The predict stage."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Annotated, Unpack
 
@@ -10,6 +9,7 @@ from zoneclf.graph.source import GraphSource
 from zoneclf.models.recipe import ModelRecipe
 from zoneclf.options import checked
 from zoneclf.pipeline import inputs
+from zoneclf.pipeline.batching import batches
 from zoneclf.pipeline.context import Context
 from zoneclf.pipeline.models import promoted_model, set_promoted, stored_model
 from zoneclf.pipeline.train import SchemeOptions, same_scheme, train_recipe
@@ -101,16 +101,7 @@ def _stage(context: Context, run_id: int, model_id: int, source: GraphSource, sc
     if due:
         from zoneclf.prediction.batches import Batch, predict_batch
 
-        batches = [Batch(run_id, n, model_id, source, scheme, fids) for n, fids in enumerate(_whole_plans(due))]
-        list(context.map("Predicting", predict_batch, batches))
-
-
-def _whole_plans(due: Sequence[Row]) -> Iterator[str]:
-    """Group plans into batches. A plan is never split, as a model may read all its labels."""
-    fids, zones = [], 0
-    for plan in due:
-        fids.append(plan["fids"])
-        zones += plan["zones"]
-        if zones >= BATCH_ZONES or plan is due[-1]:
-            yield ",".join(fids)
-            fids, zones = [], 0
+        # A plan is never split, as a model may read all its labels.
+        groups = (",".join(plan["fids"] for plan in plans) for plans in batches(due, "zones", BATCH_ZONES))
+        tasks = [Batch(run_id, number, model_id, source, scheme, fids) for number, fids in enumerate(groups)]
+        list(context.map("Predicting", predict_batch, tasks))

@@ -12,6 +12,7 @@ from psycopg.types.json import Jsonb
 
 from zoneclf import __version__
 from zoneclf.db import Database
+from zoneclf.db.arrays import array_literal
 from zoneclf.embedding.store import embedder
 from zoneclf.graph.arrays import ZoneGraph
 from zoneclf.graph.batches import load_graph
@@ -59,7 +60,7 @@ def _held_out(classifier: Classifier, graph: ZoneGraph) -> Mapping[str, Any]:
     rows = held_out.rows if held_out else np.zeros(0, np.int64)
     predicted = held_out.probabilities.argmax(axis=1) if held_out else rows
     columns = {"fids": graph.fids[rows], "labels": graph.labels[rows] + 1, "predicted": predicted + 1}
-    return {f"held_out_{name}": "{" + ",".join(map(str, values.tolist())) + "}" for name, values in columns.items()}
+    return {f"held_out_{name}": array_literal(values.tolist()) for name, values in columns.items()}
 
 
 def _versions() -> dict[str, str]:

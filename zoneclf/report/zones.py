@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from zoneclf.db import Row, Transaction
+from zoneclf.db.arrays import array_literal
 from zoneclf.errors import InputError
 from zoneclf.graph.arrays import NO_TEXT, ZoneGraph
 from zoneclf.graph.batches import load_graph
@@ -49,7 +50,7 @@ def load_zones(tx: Transaction, source: GraphSource, scheme: Scheme, regions: Se
         raise InputError(f"There is no region {unknown[0]!r}. Some of the regions are: {', '.join([*sizes][:20])}.")
     rows = tx.rows("report.zones", dataset=source.dataset, regions=list(regions or sizes), limit=MOST_ZONES)
     places = {row["fid"]: place for place, row in enumerate(rows)}
-    graph = load_graph(tx, source, scheme, "{" + ",".join(map(str, places)) + "}")
+    graph = load_graph(tx, source, scheme, array_literal(places))
     texts = tx.rows("report.texts", fids=list(places), characters=MOST_CHARACTERS)
     by_hash = {row["text_hash"]: row["text"] for row in texts}
     return MapZones(rows, graph, [places[fid] for fid in graph.fids.tolist()], by_hash, sum(sizes.values()))
