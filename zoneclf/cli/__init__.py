@@ -7,9 +7,7 @@ from zoneclf.cli.app import app
 COMMAND_MODULES = (  # in the order of --help
     "run",
     "ingest",
-    "graph",
-    "embed",
-    "learning",
+    "stages",
     "report",
     "review",
     "search",

@@ -6,7 +6,6 @@ from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
@@ -82,7 +81,8 @@ def embeddings(vectors: Floats, classes: Sequence[str], colours: Mapping[str, st
     points, names = analysis.fit_transform(vectors[:MOST_POINTS]), np.array(classes[:MOST_POINTS])
     axes = Figure((7.5, 4.6)).subplots()
     shown = [each for each in colours if each in names]
-    marks = [axes.scatter(*points[names == each].T, s=18, c=colours[each], ec="#444444", lw=0.3) for each in shown]
+    x, y = points.T
+    marks = [axes.scatter(x[names == n], y[names == n], s=18, c=colours[n], ec="#444444", lw=0.3) for n in shown]
     first, second = analysis.explained_variance_ratio_
     axes.set(xlabel=f"first component ({first:.0%} of the variance)", ylabel=f"second ({second:.0%})")
     axes.legend(marks[:MOST_CLASSES], map(_short, shown[:MOST_CLASSES]), loc="upper left", bbox_to_anchor=(1, 1))
@@ -124,7 +124,7 @@ def _short(label: str) -> str:
     return label if len(label) <= 20 else label[:19] + "…"
 
 
-def _svg(axes: Axes) -> str:
+def _svg(axes: Any) -> str:
     text = io.StringIO()
-    axes.figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))  # type: ignore[union-attr]
+    axes.figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return text.getvalue()[text.getvalue().index("<svg") :]
