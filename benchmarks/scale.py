@@ -9,9 +9,11 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import geopandas
+import psutil
 
 from benchmarks.harness import ZONECLF, Timing, measure, scratch_database, scratch_folder
 from zoneclf.db import Database
@@ -55,7 +57,7 @@ def timed(database: Database, arguments: list[str]) -> Timing:
     result, timing = measure(lambda: subprocess.run(command, env=environment, capture_output=True, text=True))
     if result.returncode:
         raise SystemExit(result.stderr)
-    return timing
+    return replace(timing, peak_mb=max(timing.peak_mb - psutil.Process().memory_info().rss / 1e6, 0))  # less our own
 
 
 def size_mb(database: Database) -> float:

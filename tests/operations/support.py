@@ -97,11 +97,15 @@ def gate(url, table, event="INSERT"):
         connection.close()
 
 
+def postmaster(server):
+    return psutil.Process(int((server.data / "postmaster.pid").read_text().split()[0]))
+
+
 def crash(server):
     """End all of a server's processes with SIGKILL."""
-    postmaster = psutil.Process(int((server.data / "postmaster.pid").read_text().split()[0]))
-    postmaster.suspend()
-    for process in (*postmaster.children(), postmaster):
+    parent = postmaster(server)
+    parent.suspend()
+    for process in (*parent.children(), parent):
         with suppress(psutil.NoSuchProcess):
             process.kill()
 

@@ -5,10 +5,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-import psutil
+import psycopg
 import pytest
 
-from tests.operations.support import crash, query
+from tests.operations.support import crash, postmaster, query, wait_until
 from zoneclf import Dataset
 from zoneclf.db.binaries import cache_folder
 from zoneclf.db.embedded import EmbeddedServer
@@ -61,11 +61,21 @@ def test_a_notebook_goes_on_after_a_stop_a_crash_and_a_reboot(second_server, tow
         assert dataset.status().datasets[0]["zones"] == 99 * plans
 
 
+def test_a_query_that_outlives_its_killed_server_does_not_keep_the_next_from_starting(second_server):
+    url = second_server.start()
+    with psycopg.connect(url, autocommit=True) as busy:
+        busy.pgconn.send_query(b"DO 'BEGIN LOOP END LOOP; END'")
+        wait_until(lambda: query(url, "SELECT pid FROM pg_stat_activity WHERE state = 'active' AND query ^@ 'DO'"))
+        postmaster(second_server).kill()
+        wait_until(lambda: not second_server.running())
+        assert query(second_server.start(), "SELECT 1") == [(1,)]
+
+
 def test_the_server_is_unprivileged_and_private(second_server):
     url = second_server.start()
     assert query(url, "SHOW listen_addresses") == [("",)]
     assert second_server.data.stat().st_mode & 0o077 == 0
-    assert psutil.Process(int((second_server.data / "postmaster.pid").read_text().split()[0])).uids().effective != 0
+    assert postmaster(second_server).uids().effective != 0
 
 
 @as_root

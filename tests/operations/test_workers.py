@@ -67,6 +67,12 @@ def test_an_error_keeps_its_kind_and_no_log_shows_the_password(cluster, tmp_path
     assert "s3cret" not in logs
 
 
+@pytest.mark.parametrize("address", ["bad://", "tcp://", "tcp://:port"])
+def test_a_wrong_address_is_refused(address):
+    with pytest.raises(InputError, match="Write it as tcp://host:8786"):
+        connect(address)
+
+
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"zoneclf\[dask\]"):

@@ -8,6 +8,7 @@ import contextlib
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -130,13 +131,26 @@ class EmbeddedServer:
             time.sleep(0.02)
 
     def _spawn(self) -> subprocess.Popen[bytes]:
-        self._clear_stale_locks()
+        self._clear_remains()
         with self.log.open("ab") as log:
             options = self._process("postgres", self.data)
             return subprocess.Popen(**options, stdout=log, stderr=log, start_new_session=True)
 
-    def _clear_stale_locks(self) -> None:
-        """Remove the lock files of a server that is gone.
+    def _clear_remains(self) -> None:
+        """End the queries and remove the lock files of a server that is gone. Either keeps a new one from starting."""
+        import psutil
+
+        if not self._is_gone():
+            return
+        for process in psutil.process_iter(["name", "cwd"]):
+            if process.info == {"name": "postgres", "cwd": str(self.data)}:
+                with contextlib.suppress(psutil.Error):
+                    process.send_signal(signal.SIGQUIT)  # as the server itself does after a crash
+        for name in ("postmaster.pid", ".s.PGSQL.5432.lock"):
+            (self.data / name).unlink(missing_ok=True)
+
+    def _is_gone(self) -> bool:
+        """Tell whether no server stands behind the lock file.
 
         PostgreSQL trusts any process with the recorded number, which after a reboot may be another program, and after
         a crash in a container may be a zombie.
@@ -145,15 +159,11 @@ class EmbeddedServer:
 
         try:
             process = psutil.Process(int((self.data / "postmaster.pid").read_text().split()[0]))
-            if process.status() != psutil.STATUS_ZOMBIE and Path(process.cwd()) == self.data:
-                return
+            return bool(process.status() == psutil.STATUS_ZOMBIE or Path(process.cwd()) != self.data)
         except psutil.AccessDenied:
-            if process.name() == "postgres":
-                return
-        except (OSError, IndexError, ValueError, psutil.NoSuchProcess):
-            return
-        for name in ("postmaster.pid", ".s.PGSQL.5432.lock"):
-            (self.data / name).unlink(missing_ok=True)
+            return bool(process.name() != "postgres")
+        except (psutil.NoSuchProcess, FileNotFoundError, IndexError, ValueError):  # a power cut can leave it empty
+            return True
 
     def _call(self, program: str, folder: Path, *arguments: str) -> None:
         result = subprocess.run(**self._process(program, folder, *arguments), capture_output=True, check=False)

@@ -64,12 +64,14 @@ def connect(address: str) -> Any:
     """Give a client of the scheduler."""
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError("--scheduler needs Dask. Install it: pip install 'zoneclf[dask]'") from None
     try:
+        get_address_host_port(address)  # the client takes a minute to refuse a wrong address
         return Client(address, set_as_default=False)
-    except (ValueError, TypeError) as error:
-        raise InputError(f"The scheduler's address cannot be used: {error}. Write it as tcp://host:8786.") from None
+    except ValueError:
+        raise InputError(f"The scheduler's address {address} cannot be read. Write it as tcp://host:8786.") from None
     except OSError:
         raise ZoneclfError(f"No Dask scheduler answers at {address}.") from None
 
