@@ -46,6 +46,9 @@ def start():
 def second_server():
     """A server that tests may crash."""
     server = EmbeddedServer(Path(tempfile.mkdtemp(prefix="zoneclf-")))
+    with Database(server.start()).connect() as connection:  # its processes are killed, never its machine
+        connection.execute("ALTER SYSTEM SET fsync = off")
+        connection.execute("SELECT pg_reload_conf()")
     yield server
     server.stop()
     shutil.rmtree(server.home)

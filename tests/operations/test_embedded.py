@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import psycopg
@@ -63,7 +64,7 @@ def test_a_notebook_goes_on_after_a_stop_a_crash_and_a_reboot(second_server, tow
 
 def test_a_query_that_outlives_its_killed_server_does_not_keep_the_next_from_starting(second_server):
     url = second_server.start()
-    with psycopg.connect(url, autocommit=True) as busy:
+    with closing(psycopg.connect(url)) as busy:
         busy.pgconn.send_query(b"DO 'BEGIN LOOP END LOOP; END'")
         wait_until(lambda: query(url, "SELECT pid FROM pg_stat_activity WHERE state = 'active' AND query ^@ 'DO'"))
         postmaster(second_server).kill()
