@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
-from networks import operator
 from spektral.layers import ARMAConv, ChebConv, GATConv, GCNConv
 from stellargraph.data import BiasedRandomWalk
 from stellargraph.layer import MeanAggregator
+
+from networks import operator
 from tables import load_graph
 
 

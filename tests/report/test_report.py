@@ -16,7 +16,8 @@ PIXEL = """
     const { x, y } = map.latLngToContainerPoint(arguments[0]), canvas = document.querySelector("#map canvas");
     const [outer, inner] = [map.getContainer(), canvas].map((each) => each.getBoundingClientRect());
     const pixel = canvas.getContext("2d").getImageData(outer.x + x - inner.x, outer.y + y - inner.y, 1, 1).data;
-    return ["#" + [...pixel.slice(0, 3)].map((v) => v.toString(16).padStart(2, "0")).join(""), outer.x + x, outer.y + y];
+    const colour = "#" + [...pixel.slice(0, 3)].map((v) => v.toString(16).padStart(2, "0")).join("");
+    return [colour, outer.x + x, outer.y + y];
 """
 
 

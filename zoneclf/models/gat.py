@@ -8,14 +8,7 @@ from typing import Any
 from scipy.sparse import csr_array
 
 from zoneclf.models._tensorflow import tf
-from zoneclf.models.convolution import (
-    Convolutional,
-    ConvolutionSettings,
-    GraphLayer,
-    Stack,
-    widths,
-    with_loops,
-)
+from zoneclf.models.convolution import Convolutional, ConvolutionSettings, GraphLayer, Stack, widths, with_loops
 from zoneclf.models.noise import Noise
 from zoneclf.models.operations import Edges, take
 from zoneclf.models.settings import setting

@@ -8,14 +8,7 @@ from typing import Any
 from scipy.sparse import csr_array
 
 from zoneclf.models._tensorflow import tf
-from zoneclf.models.convolution import (
-    Convolutional,
-    ConvolutionSettings,
-    GraphLayer,
-    Stack,
-    normalised,
-    widths,
-)
+from zoneclf.models.convolution import Convolutional, ConvolutionSettings, GraphLayer, Stack, normalised, widths
 from zoneclf.models.noise import Noise
 from zoneclf.models.operations import Edges
 from zoneclf.models.settings import setting
