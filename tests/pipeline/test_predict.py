@@ -112,3 +112,31 @@ def test_a_wrong_call_is_refused(towns, sql, call, message):
     with pytest.raises(InputError, match=message):
         call(towns)
     assert sql("SELECT count(*) FROM zoneclf.models") == [(0,)]
+
+
+@pytest.mark.parametrize("wrong", [{"tolerance": -1}, {"words": 0}, {"using": "nowhere"}, {"setting": "depth=3"}])
+def test_run_refuses_a_wrong_option_before_it_ingests(database, town_files, sql, wrong):
+    with pytest.raises(InputError):
+        Dataset("new").run(town_files[0], **wrong)
+    assert sql("SELECT count(*) FROM zoneclf.plans") == [(0,)]
+
+
+def test_classes_that_were_asked_for_outlast_a_misspelt_label(towns, sql):
+    towns.train(model="linear")
+    assert towns.run(classes="landuse8").train is None
+    sql("UPDATE zoneclf_store.zone SET map_label = 'housng' WHERE zone_id = '1-1'")
+    assert towns.train(model="linear").scheme == "landuse8"
+
+
+@pytest.mark.parametrize("never", ["promote", "retrain"])
+def test_never_holds_for_other_classes_too(towns, never):
+    first = towns.train(model="linear").model_id
+    assert towns.run(classes="hilucs", **{never: "never"}).predict.model_id == first
+
+
+def test_a_single_label_of_ones_own_is_not_given_to_every_zone(towns, sql, caplog):
+    sql("UPDATE zoneclf_store.zone SET map_label = CASE WHEN zone_id = '1-1' THEN 'Wohnen' END")
+    towns.predict()
+    predicted = {name for (name,) in sql("SELECT predicted FROM zoneclf.zone_predictions")}
+    assert {"housing", "forestry"} <= predicted <= set(load_scheme("landuse8").classes)
+    assert "landuse8 has no class for: Wohnen" in caplog.text

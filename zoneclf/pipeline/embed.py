@@ -42,7 +42,7 @@ def embed(context: Context, **options: Unpack[EmbedOptions]) -> Embedded:
     options = checked(options, EmbedOptions)
     context.settings()
     with context.recorded("embed", options) as run:
-        words = _checked_words(options.get("words", context.settings()["words"]))
+        words = checked_words(options.get("words", context.settings()["words"]))
         encoder_id = choose_encoder(context, options.get("encoder"), options.get("long_text"))
         with context.database.transaction() as tx:
             tx.run("embeddings.store_settings", dataset=context.name, encoder_id=encoder_id, words=words)
@@ -71,7 +71,7 @@ def choose_encoder(context: Context, name: str | None = None, long_text: LongTex
 def refresh_embeddings(context: Context, encoder_id: int, words: int) -> None:
     """Bring the vectors that another stage needs up to date. No setting changes, and only work is recorded."""
     with context.database.transaction() as tx:
-        if not _progress(encoder_id, _checked_words(words)).stale_plans(tx, context.name):
+        if not _progress(encoder_id, checked_words(words)).stale_plans(tx, context.name):
             return
         encoder = store.describe(tx, encoder_id)
     settings = {"encoder": encoder["name"], "words": words, "long_text": encoder["long_text"]}
@@ -83,7 +83,8 @@ def _progress(encoder_id: int, words: int) -> Progress:
     return Progress("embed", f"{encoder_id}/{words}")
 
 
-def _checked_words(words: int) -> int:
+def checked_words(words: int) -> int:
+    """Refuse a word limit that is out of range."""
     if not isinstance(words, int) or not 1 <= words <= MOST_WORDS:
         raise InputError(f"--words is {words!r}. Pass a whole number from 1 to {MOST_WORDS:,}.")
     return words

@@ -36,7 +36,7 @@ class GraphResult:
 
 def graph(context: Context, **options: Unpack[GraphOptions]) -> GraphResult:
     """Find each zone's neighbours and the length of boundary that they share."""
-    given = {name: _metres(name, value) for name, value in checked(options, GraphOptions).items()}
+    given = checked_rule(options)
     context.settings()
     with context.locked():
         stored = context.settings()
@@ -67,6 +67,11 @@ def refresh_shapes(context: Context) -> None:
     if plans:
         with context.locked():
             _spread(context, "Measuring shapes", build.measure_plan, plans)
+
+
+def checked_rule(options: GraphOptions) -> dict[str, float]:
+    """Give the options as metres, and refuse any that is out of range."""
+    return {name: _metres(name, value) for name, value in checked(options, GraphOptions).items()}
 
 
 def _metres(name: str, value: object) -> float:

@@ -13,7 +13,7 @@ from zoneclf.pipeline.context import Context, as_json
 from zoneclf.pipeline.embed import choose_encoder, refresh_embeddings
 from zoneclf.pipeline.graph import refresh_graph, refresh_shapes
 from zoneclf.pipeline.models import promoted_model
-from zoneclf.schemes import Scheme, load_scheme, scheme_for_labels
+from zoneclf.schemes import DEFAULT_SCHEME, Scheme, load_scheme, scheme_for_labels
 
 log = logging.getLogger(__name__)
 
@@ -75,4 +75,6 @@ def _scheme_in_use(context: Context, labels: Collection[str]) -> Scheme:
         scheme = Scheme.from_definition(model["scheme"])
         if labels and set(labels) <= set(scheme.classes):
             return scheme
-    return scheme_for_labels(labels)
+    scheme = scheme_for_labels(labels)
+    # With one class, a model would give it to every zone, and be sure.
+    return scheme if len(scheme.classes) > 1 else load_scheme(DEFAULT_SCHEME)

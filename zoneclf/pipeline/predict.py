@@ -10,7 +10,7 @@ from zoneclf.models.recipe import ModelRecipe
 from zoneclf.options import checked
 from zoneclf.pipeline import inputs
 from zoneclf.pipeline.batching import batches
-from zoneclf.pipeline.context import Context
+from zoneclf.pipeline.context import Context, as_json
 from zoneclf.pipeline.models import promoted_model, set_promoted, stored_model
 from zoneclf.pipeline.train import SchemeOptions, same_scheme, train_recipe
 from zoneclf.prediction import publishing
@@ -70,10 +70,13 @@ def _choose_model(context: Context, options: PredictOptions) -> Row:
     current, classes = promoted_model(context), options.get("classes")
     if "using" not in options:
         if current and same_scheme(current, classes):
+            if classes is not None:  # so that labels which arrive later do not choose another scheme
+                with context.database.transaction() as tx:
+                    tx.run("datasets.choose_scheme", dataset=context.name, scheme=as_json(current["scheme"]))
             return current
         recipe = ModelRecipe(**current["options"]) if current and inputs.label_counts(context) else ModelRecipe()
         return stored_model(context, train_recipe(context, recipe, classes, "always").model_id)
-    model = _named_model(context, str(options["using"]))
+    model = named_model(context, str(options["using"]))
     if not same_scheme(model, classes):
         raise InputError(
             f"Model {model['id']} predicts other classes ({model['scheme']['name']}). "
@@ -87,7 +90,8 @@ def _choose_model(context: Context, options: PredictOptions) -> Row:
     return model
 
 
-def _named_model(context: Context, name: str) -> Row:
+def named_model(context: Context, name: str) -> Row:
+    """Describe the model that `using` names."""
     if model := promoted_model(context, name):
         return model
     if name.isdecimal():

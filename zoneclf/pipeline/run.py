@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal, Unpack
 
 from zoneclf.db import Row
+from zoneclf.embedding.sources import full_name
 from zoneclf.errors import InputError
 from zoneclf.ingest.options import IngestOptions
 from zoneclf.ingest.reports import IngestResult
@@ -12,11 +13,11 @@ from zoneclf.models.recipe import ModelRecipe
 from zoneclf.options import checked, pick
 from zoneclf.pipeline import inputs
 from zoneclf.pipeline.context import Context
-from zoneclf.pipeline.embed import EmbedOptions, embed
-from zoneclf.pipeline.graph import GraphOptions, graph
+from zoneclf.pipeline.embed import EmbedOptions, checked_words, embed
+from zoneclf.pipeline.graph import GraphOptions, checked_rule, graph
 from zoneclf.pipeline.ingest import ingest
 from zoneclf.pipeline.models import last_requested_model, promoted_model
-from zoneclf.pipeline.predict import PredictOptions, PredictResult, predict
+from zoneclf.pipeline.predict import PredictOptions, PredictResult, named_model, predict
 from zoneclf.pipeline.train import TrainOptions, TrainResult, recipe_for, train_recipe
 from zoneclf.schemes import Scheme, load_scheme
 
@@ -50,6 +51,7 @@ def run(context: Context, files: Files = (), **options: Unpack[RunOptions]) -> R
     """Ingest files, and bring the graph, the embeddings, the model and the predictions up to date."""
     options = checked(options, RunOptions)
     check_early(options)
+    _check_model(context, options)
     with context.locked():
         ingest_options = pick(options, IngestOptions)
         ingested = ingest(context, files, **ingest_options) if files or ingest_options else None
@@ -58,7 +60,10 @@ def run(context: Context, files: Files = (), **options: Unpack[RunOptions]) -> R
             embed(context, **embed_options)
         due = due_training(context, options)
         trained = train_recipe(context, **due) if due else None
-        return RunResult(ingested, trained, predict(context, **pick(options, PredictOptions)))
+        predict_options = pick(options, PredictOptions)
+        if "using" not in options and "never" in (options.get("retrain"), options.get("promote")):
+            predict_options.pop("classes", None)  # or predict would train and promote a model in them
+        return RunResult(ingested, trained, predict(context, **predict_options))
 
 
 def check_early(options: RunOptions) -> None:
@@ -68,6 +73,22 @@ def check_early(options: RunOptions) -> None:
     recipe_for(options)
     if "classes" in options:
         load_scheme(options["classes"])
+    checked_rule(pick(options, GraphOptions))
+    if "words" in options:
+        checked_words(options["words"])
+    if "encoder" in options:
+        full_name(str(options["encoder"]))
+
+
+def _check_model(context: Context, options: RunOptions) -> None:
+    """Do the same for the options that depend on stored models."""
+    if "using" in options:
+        named_model(context, str(options["using"]))
+    if "setting" in options:
+        last = last_requested_model(context)
+        earlier = ModelRecipe(**last["options"]) if last else None
+        if (recipe := recipe_for(options, earlier)) != earlier:  # as checking loads the model's libraries
+            recipe.check()
 
 
 def due_training(context: Context, options: RunOptions) -> Row | None:
