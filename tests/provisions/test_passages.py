@@ -357,6 +357,11 @@ def test_the_legend_links_a_symbol_to_a_heading_that_has_only_the_name():
 def test_a_table_of_uses_belongs_to_none_of_its_columns():
     text = "Use\nVR\nRA\nFC\nSingle dwelling omega\nPermitted\nPermitted\nConditional\nRetail store\nPermitted"
     check(text, {"VR": None, "RA": None, "FC": None})
+    check(f"*VR RA FC LK\nLot size omega: one acre, five acres, ten acres. {RULES}", dict.fromkeys(["VR", "RA", "FC"]))
+
+
+def test_a_short_word_that_starts_a_sentence_is_no_symbol():
+    check(f"In keeping with the law, this bylaw omega is established for the town. {RULES}", {"IN": None})
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from zoneclf.provisions.symbols import Listing, shape, unprefixed
 _FORM_SCORES = {Form.HEADING: 0.45, Form.SUBJECT: 0.33, Form.SENTENCE: 0.28}
 _FIRST_WORDS = 60
 _DETAIL_WORDS = 6
+_SYMBOL_ROW = re.compile(r"(?:[A-Z]{1,3}(?:-?\d{1,2})? ){3,}[A-Z]{1,3}(?:-?\d{1,2})?")  # cells that a PDF ran together
 _MAX_PARAGRAPHS = 3000
 
 
@@ -211,4 +212,5 @@ def _heads_columns(body: Sequence[Paragraph], opening: Opening, words: Sequence[
     """Tell whether symbols head the columns of a table of uses or figures, which belongs to none of them."""
     has_cells = all(cell.is_heading for cell in body[opening.last + 1 : opening.last + 3])
     is_row = has_cells and bool(opening.stack) and sum(not kind.startswith("#") for kind in _kinds(opening)) > 2
+    is_row |= bool(_SYMBOL_ROW.fullmatch(body[opening.last].words))
     return is_row or sum(len(word) > 3 for word in words) < 0.3 * len(words) - 2

@@ -115,7 +115,8 @@ def is_titled(paragraph: Paragraph, listing: Listing, title: str) -> bool:
     if before.rstrip().endswith(("(", '"', "“", "„", "«")) and after.lstrip().startswith((")", '"', "”", "“", "»")):
         return len(name_words(before)) <= 6 and (len(written) > 1 or has_zone_word(title) or paragraph.is_heading)
     beside = has_zone_word(" ".join(before.rstrip(" :(").split()[-1:] + after.split()[:1]))
-    if written.istitle() and written.isalpha() and len(written) > 2 and not beside:
+    is_word = len(written) > 2 or (len(written) == 2 and not before and re.match(" [a-zà-ż]", after))
+    if written.istitle() and written.isalpha() and is_word and not beside:
         return False
     if says_nothing(before):
         return bool(len(written) > 1 or beside or re.match(r" ?(?:[-–—:(]|$)", after) or has_zone_word(title))
