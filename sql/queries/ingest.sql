@@ -1,6 +1,6 @@
 -- name: fingerprints
 -- The plans of a dataset, each with the state of its source at the last ingest.
-SELECT id, name, source_path, source_fingerprint, zone_count,
+SELECT id, name, source_id, source_path, source_fingerprint, zone_count,
        (SELECT count(*) FROM rejected_feature WHERE plan_id = plan.id) AS rejected
 FROM plan WHERE dataset = %(dataset)s ORDER BY name;
 
@@ -59,14 +59,14 @@ COPY zone (plan_id, dataset, plan, region, zone_id, symbol, name, map_text, map_
 FROM STDIN (FORMAT binary);
 
 -- name: repeated_plan
--- Another plan that has the symbol, place and size of most zones in a sample of this one's.
+-- Another plan that, with the others of its file, has the symbol, place and size of most zones in a sample of this one's.
 WITH sample AS MATERIALIZED (
     SELECT fid, symbol, area_m2, perimeter_m, ST_Envelope(coalesce(geom, line_geom, point_geom)) AS box
     FROM zone
     WHERE fid = ANY (ARRAY(SELECT fid FROM zone WHERE plan_id = %(plan_id)s ORDER BY key LIMIT 50))
       AND EXISTS (SELECT FROM plan WHERE dataset = %(dataset)s AND id <> %(plan_id)s)
 )
-SELECT other.plan
+SELECT mode() WITHIN GROUP (ORDER BY other.plan)
 FROM sample, LATERAL (
     SELECT * FROM zone WHERE geom && sample.box OR line_geom && sample.box OR point_geom && sample.box OFFSET 0
 ) other
@@ -74,9 +74,9 @@ WHERE other.dataset = %(dataset)s AND other.plan_id <> %(plan_id)s AND other.sym
   AND abs(other.area_m2 - sample.area_m2) <= 0.01 * sample.area_m2
   AND ST_HausdorffDistance(ST_Envelope(coalesce(other.geom, other.line_geom, other.point_geom)), sample.box)
       <= least(2e-5, 1e-7 + 0.05 * ST_MaxDistance(sample.box, sample.box))  -- degrees: about 2 m
-GROUP BY other.plan
+GROUP BY (SELECT source_path FROM plan WHERE id = other.plan_id)
 HAVING count(DISTINCT sample.fid) > (SELECT count(*) FROM sample) / 2.0
-ORDER BY count(DISTINCT sample.fid) DESC, other.plan
+ORDER BY count(DISTINCT sample.fid) DESC, 1
 LIMIT 1;
 
 -- name: register_labels
@@ -145,7 +145,7 @@ GROUP BY outline, zone_id, symbol, words, copy
 HAVING count(*) = 2;
 
 -- name: pair_by_overlap
--- Pairs the rest that have one symbol, no differing ids, and cover more of each other than of any other zone.
+-- Pairs the rest that have one symbol or had none, no differing ids, and cover more of each other than of any other zone.
 WITH new AS MATERIALIZED (
     SELECT position, zone_id, symbol, zoneclf_store.footprint(coalesce(geom, line_geom, point_geom)) AS ground
     FROM incoming WHERE NOT EXISTS (SELECT FROM pair WHERE pair.position = incoming.position)
@@ -156,7 +156,7 @@ WITH new AS MATERIALIZED (
     FROM new, LATERAL (
         SELECT fid, key, zoneclf_store.footprint(coalesce(geom, line_geom, point_geom)) AS ground
         FROM (SELECT * FROM zone WHERE geom && new.ground OR line_geom && new.ground OR point_geom && new.ground OFFSET 0) near
-        WHERE plan_id = %(plan_id)s AND symbol IS NOT DISTINCT FROM new.symbol AND (zone_id = new.zone_id) IS NOT false
+        WHERE plan_id = %(plan_id)s AND (symbol = new.symbol OR symbol IS NULL) AND (zone_id = new.zone_id) IS NOT false
           AND (SELECT position FROM pair WHERE pair.fid = near.fid) IS NULL
         OFFSET 0
     ) old
@@ -177,6 +177,17 @@ SELECT (SELECT count(*) FROM zone WHERE plan_id = %(plan_id)s) AS stored, count(
 FROM pair JOIN incoming new USING (position) JOIN zone old USING (fid)
 WHERE ST_Expand(coalesce(new.geom, new.line_geom, new.point_geom)::box2d, 1e-3)::geometry
       && coalesce(old.geom, old.line_geom, old.point_geom)::box2d::geometry;
+
+-- name: lost_fields
+-- Which of symbol, text and label some stored zones have from their map, and none of the new ones has.
+WITH sides AS (
+    SELECT true AS stored, symbol, map_text, map_label FROM zone WHERE plan_id = %(plan_id)s
+    UNION ALL
+    SELECT false, symbol, map_text, map_label FROM incoming
+)
+SELECT field FROM sides, LATERAL (VALUES ('symbol', symbol), ('text', map_text), ('label', map_label)) AS given (field, value)
+WHERE value IS NOT NULL
+GROUP BY field HAVING bool_and(stored) ORDER BY field;
 
 -- name: delete_zones
 -- Removes the stored zones that have no successor.

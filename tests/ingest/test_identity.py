@@ -138,3 +138,35 @@ def test_workers_neither_deadlock_nor_double(dataset, sql, blocks, save, tmp_pat
         save(blocks(3, row=row % 5, label=list("xxy" if row % 2 else "yyx")), f"{row}.gpkg")
     assert len(dataset.ingest(tmp_path).failures) == 1
     assert sql("SELECT count(DISTINCT plan), count(*) FROM zoneclf.zones") == [(5, 15)]
+
+
+def test_forgotten_field_options_are_pointed_out_and_can_be_added(dataset, sql, blocks, save):
+    path = save(blocks(use="housing").set_axis(["nr", "code", "purpose", "use", "geometry"], axis=1))
+    assert "zoneclf inspect" in dataset.ingest(path).plans[0].notes[0]
+    fids = sql("SELECT fid FROM zoneclf.zones ORDER BY 1")
+    result = dataset.ingest(path, symbol_field="code", text_field="purpose", label_field="use")
+    assert (counts(result), result.plans[0].notes) == (("updated", 0, 4, 0), ())
+    assert sql("SELECT fid FROM zoneclf.zones ORDER BY 1") == fids
+    with pytest.raises(InputError, match=r"remove 4 of the 4.*--symbol-field"):
+        dataset.ingest(path, text_field="purpose", label_field="use")
+    [note] = dataset.ingest(path, symbol_field="code", text_field="purpose").plans[0].notes
+    assert "--label-field" in note
+
+
+def test_a_file_of_several_plans_is_not_doubled_by_reading_it_as_one(dataset, blocks, save):
+    dataset.ingest(path := save(blocks(6, act=list("abcabc"))), plan_field="act")
+    with pytest.raises(InputError, match="mostly repeat"):
+        dataset.ingest(path)
+
+
+def test_a_plan_that_has_left_its_file_is_removed_only_on_request(dataset, sql, blocks, save):
+    zones, names = blocks(6, act=list("aabbcc")), "SELECT string_agg(plan, '' ORDER BY plan) FROM zoneclf.plans"
+    dataset.ingest(path := save(zones), plan_field="act")
+    dataset.ingest(path, plan_field="act", where="act = 'a'", remove_missing=True)
+    zones.loc[4:, "geometry"] = None
+    assert dataset.ingest(save(zones), plan_field="act", remove_missing=True).failures
+    dataset.ingest(save(zones[:4]), plan_field="act")
+    assert sql(names) == [("abc",)]
+    assert dataset.pending_files(path, plan_field="act", remove_missing=True) == [str(path)]
+    dataset.ingest(path, plan_field="act", remove_missing=True)
+    assert sql(names) == [("ab",)]

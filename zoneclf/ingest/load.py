@@ -115,11 +115,15 @@ class Load:
         self._describe(tx, stored, plan)
         if features.rejected or not is_new:
             tx.run("ingest.record_rejected", plan_id=stored["id"], rejected=json.dumps(features.rejected))
-        if plan.projection.swapped and not self.options.get("swap_axes"):
-            note = f"its axes were swapped, as the coordinates fit {plan.projection.name} only that way"
-            report = replace(report, notes=(*report.notes, note))
+        supply = self.supply(tx, stored["id"])
         report = replace(report, zones=features.zones, repaired=features.repaired, rejected=len(features.rejected))
-        return report.with_supply(self.supply(tx, stored["id"]))
+        return replace(report, notes=(*report.notes, *self._notes(plan, supply))).with_supply(supply)
+
+    def _notes(self, plan: _Plan, supply: Any) -> Iterator[str]:
+        if plan.projection.swapped and not self.options.get("swap_axes"):
+            yield f"its axes were swapped, as the coordinates fit {plan.projection.name} only that way"
+        if not (plan.features.worded or supply.zones_with_provisions):
+            yield "no zone has a symbol or a text to be classified by; `zoneclf inspect FILE` suggests the fields"
 
     def _describe(self, tx: Transaction, stored: Row, plan: _Plan) -> None:
         stated_start, stated_end = plan.features.validity()

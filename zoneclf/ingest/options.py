@@ -34,7 +34,7 @@ class IngestOptions(ReadOptions, total=False):
     labels: Annotated[Sequence[str | Path], "A table with the zones' known classes: FILE or PLAN=FILE."]
     replace: Annotated[bool, "Allow an update that removes over half of a plan's zones."]
     new_plan: Annotated[bool, "Allow a new plan whose zones mostly repeat those of a stored one."]
-    remove_missing: Annotated[bool, "Remove the plans whose file has gone from a folder that is given."]
+    remove_missing: Annotated[bool, "Remove the plans that have gone from a folder or file that is given."]
 
 
 class WithdrawOptions(TypedDict, total=False):

@@ -31,6 +31,7 @@ class Features:
     title: str | None = None
     zones: int = 0
     repaired: int = 0
+    worded: bool = False  # whether any zone has a symbol or a text
     rejected: list[dict[str, Any]] = field(default_factory=list)
     labels: Counter[str | None] = field(default_factory=Counter)
     starts: set[str | None] = field(default_factory=set)
@@ -51,6 +52,7 @@ class Features:
                     self.rejected.append({**where, "zone_id": zone_id, "symbol": symbol, "reason": fault})
                     continue
                 self.labels[label] += 1
+                self.worded = self.worded or bool(symbol or text or name)
                 by_kind = [ewkb if dimension == kind else None for kind in (2, 1, 0)]
                 words = (region or plan, zone_id, symbol, name, layer.fields.with_name(name, text), label)
                 rows.append((plan_id, dataset, plan, *words, others, *size, *by_kind))

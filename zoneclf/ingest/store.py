@@ -36,20 +36,28 @@ def update(tx: Transaction, plan: Row, origin: Origin, features: Features, optio
     for rule, same_words in (("id", None), ("shape", True), ("shape", False), ("overlap", None)):
         if unpaired:
             unpaired -= tx.run(f"ingest.pair_by_{rule}", plan_id=plan["id"], same_words=same_words).rowcount
-    stored, kept = tx.run("ingest.count_kept", plan_id=plan["id"]).fetchall()[0].values()
-    if kept < stored / 2 and not options.get("replace"):
-        raise InputError(
-            f"It would remove {stored - kept:,} of the {stored:,} zones of the plan {plan['name']!r}. If that is "
-            "meant, pass --replace. If it is another plan, give it a name with --plan."
-        )
+    lost = tx.column("ingest.lost_fields", plan_id=plan["id"])
+    notes = tuple(f"the map now gives no zone a {each}; if it holds them, pass --{each}-field" for each in lost)
+    if not options.get("replace"):
+        _refuse_large_removal(tx, plan, notes)
     _take_turn(tx, origin.dataset)
     if spellings := _spellings(tx, origin.dataset, features):
         tx.run("ingest.respell_incoming", spellings=spellings)
     removed, changed, added = (
         tx.run(f"ingest.{step}_zones", plan_id=plan["id"]).rowcount for step in ("delete", "update", "insert")
     )
-    report = PlanReport(plan["name"], "unchanged", added=added, changed=changed, removed=removed)
+    report = PlanReport(plan["name"], "unchanged", added=added, changed=changed, removed=removed, notes=notes)
     return replace(report, state="updated") if removed or changed or added else report
+
+
+def _refuse_large_removal(tx: Transaction, plan: Row, notes: tuple[str, ...]) -> None:
+    stored, kept = tx.run("ingest.count_kept", plan_id=plan["id"]).fetchall()[0].values()
+    if kept < stored / 2:
+        raise InputError(
+            f"It would remove {stored - kept:,} of the {stored:,} zones of the plan {plan['name']!r}. If that is "
+            "meant, pass --replace. If it is another plan, give it a name with --plan."
+            + "".join(f" {note.capitalize()}." for note in notes)
+        )
 
 
 def _copy(tx: Transaction, query: str, plan: Row, dataset: str, features: Features) -> None:

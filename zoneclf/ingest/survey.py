@@ -25,7 +25,7 @@ class Survey:
 
     pending: dict[Source, str | None] = field(default_factory=dict)  # each with its fingerprint, if it can have one
     unchanged: list[PlanReport] = field(default_factory=list)
-    missing: list[Row] = field(default_factory=list)  # the plans whose file has gone from a folder that was given
+    missing: list[Row] = field(default_factory=list)  # the plans that have gone, unless a pending source holds them
     given: tuple[Path, ...] = ()
 
 
@@ -54,6 +54,11 @@ def survey(database: Database, dataset: str, files: sources.Files, options: Inge
             result.pending[source] = current
     folders = list(filter(sources.is_folder, result.given))
     result.missing = [plan for plan in plans if plan["source_path"] and _has_gone(Path(plan["source_path"]), folders)]
+    if not options.keys() & {"where", "layer", "plan"}:  # so each file is read whole, and shows every plan id it has
+        paths, present = {source.location for source in found}, {plan.name for plan in result.unchanged}
+        result.missing += [
+            p for p in plans if p["source_id"] and p["source_path"] in paths and p["name"] not in present
+        ]
     return result
 
 

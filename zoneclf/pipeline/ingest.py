@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 from zoneclf.db import Database
 from zoneclf.errors import InputError
 from zoneclf.ingest.options import IngestOptions, ReadOptions, WithdrawOptions
-from zoneclf.ingest.reports import IngestResult, PlanReport
+from zoneclf.ingest.reports import Failure, IngestResult, PlanReport
 from zoneclf.ingest.sources import Files, arguments
 from zoneclf.ingest.survey import Survey, survey
 from zoneclf.options import checked
@@ -66,7 +66,7 @@ def pending_files(context: Context, files: Files, **options: Unpack[IngestOption
     options = _checked(options, IngestOptions)
     found = survey(context.database, context.name, files, options)
     gone = [plan["source_path"] for plan in found.missing if options.get("remove_missing")]
-    return [*(source.location for source in found.pending), *dict.fromkeys(gone)]
+    return list(dict.fromkeys([*(source.location for source in found.pending), *gone]))
 
 
 def inspect(file: str, **options: Unpack[ReadOptions]) -> "Inspection":
@@ -105,7 +105,7 @@ def _ingest_maps(context: Context, files: Files, options: IngestOptions) -> Inge
     plans = [*found.unchanged, *(plan for result in results for plan in result.plans)]
     failures = tuple(failure for result in results for failure in result.failures)
     if plans and options.get("remove_missing"):
-        plans += _remove(context, found, keep={*(plan.name for plan in plans), *(each.repeats for each in failures)})
+        plans += _remove(context, found, plans, failures)
     unused_rows = tuple(row for result in results for row in result.unused_rows)
     skipped = tuple(file for result in results for file in result.skipped)
     return IngestResult(tuple(sorted(plans, key=lambda plan: plan.name)), failures, skipped, unused_rows)
@@ -158,9 +158,11 @@ def _run(database: Database, load: "Load") -> IngestResult:
     return load.run(database)
 
 
-def _remove(context: Context, found: Survey, keep: set[str | None]) -> list[PlanReport]:
-    """Remove the plans whose file has gone, but not those whose file has only moved."""
-    gone = [plan for plan in found.missing if plan["name"] not in keep]
+def _remove(context: Context, found: Survey, seen: list[PlanReport], failures: tuple[Failure, ...]) -> list[PlanReport]:
+    """Remove the plans that have gone, but not those whose file has only moved or has failed."""
+    keep = {*(plan.name for plan in seen), *(each.repeats for each in failures)}
+    failed = {each.file for each in failures}
+    gone = [plan for plan in found.missing if plan["name"] not in keep and plan["source_path"] not in failed]
     for plan in gone:
         with context.database.transaction() as tx:
             tx.run("removal.plans", plan_ids=[plan["id"]])
