@@ -122,3 +122,15 @@ def test_labels_choose_their_scheme():
 def test_a_faulty_scheme_is_refused_with_its_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         own_scheme(tmp_path, text)
+
+
+def test_a_label_keeps_its_class_in_whichever_spelling_the_dataset_stores(sql, tmp_path):
+    names = ["Gru\u0308n", "lots over 500 m²"]  # the first as macOS writes it
+    own = own_scheme(tmp_path, "".join(f'[classes."{name}"]\n' for name in names))
+    sql("INSERT INTO zoneclf_store.dataset (name) VALUES ('a')")
+    labels = ["NaturalAreas", "natural areas", *names]
+    stored = dict(sql("SELECT * FROM zoneclf_store.register_labels('a', %s)", labels))
+    assert [own.translate(stored[name]) for name in names] == names
+    assert stored["natural areas"] == "NaturalAreas"
+    assert scheme_for_labels(["NaturalAreas", "housing"]).translate("NaturalAreas") == "natural areas"
+    assert load_scheme("hilucs").translate("NaturalAreas") == load_scheme("hilucs").translate("natural areas")

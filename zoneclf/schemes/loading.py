@@ -11,7 +11,8 @@ from typing import Any
 
 from zoneclf.errors import InputError
 from zoneclf.schemes.hilucs import number_of
-from zoneclf.schemes.scheme import Scheme, ZoneClass, fold_label
+from zoneclf.schemes.scheme import Scheme, ZoneClass
+from zoneclf.spelling import loose
 
 DEFAULT_SCHEME = "landuse8"
 BUILT_IN = (DEFAULT_SCHEME, "hilucs")
@@ -32,10 +33,10 @@ def load_scheme(name_or_path: str | Path) -> Scheme:
 
 def scheme_for_labels(labels: Iterable[str]) -> Scheme:
     """Choose the built-in scheme that has all these labels as classes, else make a scheme of just these."""
-    spellings = {fold_label(label): label for label in sorted(labels, reverse=True) if label.strip()}
-    if spellings.keys() <= set(_built_in(DEFAULT_SCHEME).classes):
+    spellings = {loose(label): label for label in sorted(labels, reverse=True) if label.strip()}
+    if spellings.keys() <= set(map(loose, _built_in(DEFAULT_SCHEME).classes)):
         return _built_in(DEFAULT_SCHEME)
-    if all(number_of(label) for label in spellings):
+    if all(number_of(label) for label in spellings.values()):
         return _built_in("hilucs")
     return Scheme("labels", tuple(ZoneClass(label) for label in sorted(spellings.values())))
 
@@ -84,7 +85,7 @@ def _check_labels_differ(entries: Iterable[ZoneClass], path: Path) -> None:
     owners: dict[str, ZoneClass] = {}
     for entry in entries:
         for label in (entry.name, *entry.labels):
-            if (owner := owners.setdefault(fold_label(label), entry)) is not entry:
+            if (owner := owners.setdefault(loose(label), entry)) is not entry:
                 raise InputError(f"{path}: the label {label!r} means both {owner.name!r} and {entry.name!r}. Keep one.")
 
 

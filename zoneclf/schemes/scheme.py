@@ -8,14 +8,10 @@ from functools import cached_property
 from typing import Any
 
 from zoneclf.schemes.hilucs import lineage, number_of
+from zoneclf.spelling import loose
 
 # Paul Tol's "muted" colours, which colour-blind readers can tell apart.
 _PALETTE = ("#CC6677", "#332288", "#DDCC77", "#117733", "#88CCEE", "#882255", "#44AA99", "#999933", "#AA4499")
-
-
-def fold_label(label: str) -> str:
-    """Drop the differences of case and spacing that do not make another class."""
-    return " ".join(label.split()).casefold()
 
 
 @dataclass(frozen=True)
@@ -80,14 +76,15 @@ class Scheme:
         """Give this scheme's class for a label of its own, of its `labels` lists, of HILUCS or of `landuse8`."""
         from zoneclf.schemes.loading import DEFAULT_SCHEME, load_scheme
 
-        folded = fold_label(label)
+        folded = loose(label)
         if folded in self._by_label:
             return self._by_label[folded]
-        return self.covering(number_of(load_scheme(DEFAULT_SCHEME).hilucs(folded) or label) or "")
+        codes = (entry.hilucs[0] for entry in load_scheme(DEFAULT_SCHEME).entries if loose(entry.name) == folded)
+        return self.covering(number_of(next(codes, label)) or "")
 
     @cached_property
     def _by_label(self) -> dict[str, str]:
-        return {fold_label(label): entry.name for entry in self.entries for label in (entry.name, *entry.labels)}
+        return {loose(label): entry.name for entry in self.entries for label in (entry.name, *entry.labels)}
 
     @cached_property
     def _by_use(self) -> dict[str, str]:
