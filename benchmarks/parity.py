@@ -13,9 +13,9 @@ from scipy.stats import chi2_contingency
 
 from benchmarks.graphs import synthetic_graph
 from benchmarks.reference.environment import run_reference
-from zoneclf.graph.arrays import ZoneGraph
+from zoneclf.graph.arrays import ZoneGraph, plain_adjacency
 from zoneclf.graph.exchange import write_tables
-from zoneclf.graph.walks import Walker, plain_adjacency
+from zoneclf.graph.walks import Walker
 from zoneclf.models import arma, cheb, gat, gcn, graphsage, registry
 from zoneclf.models.operations import Edges
 

@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from benchmarks.graphs import zone_graph
 from benchmarks.harness import embedder, real_graph
 from zoneclf.evaluation.folds import Folds
-from zoneclf.graph.arrays import NO_TEXT, Indices, ZoneGraph
+from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
 from zoneclf.models.classifier import Classifier
 from zoneclf.models.confidence import f1_macro
+from zoneclf.models.recipe import ModelRecipe
 from zoneclf.schemes import load_scheme, scheme_for_labels
 
 SETS = ("swiss", "france", "vermont", "bayarea")
@@ -55,8 +57,14 @@ def accuracy(labels: Indices, predicted: Indices) -> float:
     return float(np.mean(labels == predicted))
 
 
+def calibration_error(confidence: Floats, right: NDArray[np.bool_], bins: int = 10) -> float:
+    """Give the expected calibration error: the mean gap between confidence and accuracy, over bins of equal width."""
+    bin_of_zone = np.minimum(confidence * bins, bins - 1).astype(np.int64)
+    return float(np.abs(np.bincount(bin_of_zone, confidence - right)).sum() / len(confidence))
+
+
 def fit(graph: ZoneGraph, model: str = "auto", seed: int = 0, **settings: Any) -> Classifier:
-    return Classifier.fit(model, settings, graph, scheme_for_labels(graph.classes), seed=seed)
+    return Classifier.fit(ModelRecipe(model, settings, seed), graph, scheme_for_labels(graph.classes))
 
 
 def splits(graph: ZoneGraph, draw: int, folds: int = FOLDS) -> Iterator[tuple[Indices, Indices]]:

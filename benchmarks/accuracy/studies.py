@@ -11,6 +11,7 @@ from benchmarks.accuracy.scoring import (
     Answers,
     Table,
     accuracy,
+    calibration_error,
     cross_validate,
     fit,
     polish_passages,
@@ -18,7 +19,7 @@ from benchmarks.accuracy.scoring import (
     with_interval,
 )
 from zoneclf.graph.arrays import NO_TEXT, Indices, ZoneGraph
-from zoneclf.models.confidence import calibration_error, f1_macro
+from zoneclf.models.confidence import f1_macro
 
 DRAWS = 3
 FEATURES = ("embedding", "ngrams", "symbols", "knowledge", "shape", "neighbours")

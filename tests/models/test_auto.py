@@ -9,12 +9,14 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.linear_model import Ridge as ReferenceRidge
 from sklearn.metrics import f1_score
 
+from benchmarks.accuracy.scoring import calibration_error
 from benchmarks.graphs import synthetic_graph, zone_graph
 from zoneclf.errors import InputError, ZoneclfError
 from zoneclf.models import classifier as stored
 from zoneclf.models import confidence
 from zoneclf.models.auto import context, ridge, wording
 from zoneclf.models.classifier import Classifier
+from zoneclf.models.recipe import ModelRecipe
 from zoneclf.schemes import load_scheme, scheme_for_labels
 
 LANDUSE8 = load_scheme("landuse8")
@@ -45,7 +47,7 @@ def street(texts, labels=None, *, symbols=None, regions=None, scheme=LANDUSE8):
 
 
 def fit(graph, name="auto", level=0.95, **settings):
-    return Classifier.fit(name, settings, graph, scheme_for_labels(graph.classes), review_level=level)
+    return Classifier.fit(ModelRecipe(name, settings, review_level=level), graph, scheme_for_labels(graph.classes))
 
 
 def predict(classifier, graph):
@@ -199,7 +201,7 @@ def test_confidence_holds_in_new_regions(level):
     found = predict(classifier, unlabelled(test))
     right = found.predicted == test.labels
     assert classifier.calibrated
-    assert confidence.calibration_error(found.confidence, right) < 0.05
+    assert calibration_error(found.confidence, right) < 0.05
     assert right[~found.needs_review].mean() >= level > right.mean()
     assert (~found.needs_review).mean() > 0.2
     assert found.lesson[~right].mean() > 1.5 * found.lesson[right].mean()
@@ -227,7 +229,7 @@ def test_a_strange_text_is_flagged():
 def test_scores_agree_with_their_definitions():
     labels, predicted = np.random.default_rng(0).choice([0, 1, 3], (2, 50))
     assert confidence.f1_macro(labels, predicted) == pytest.approx(f1_score(labels, predicted, average="macro"))
-    error = confidence.calibration_error(np.array([0.95, 0.95, 0.65, 1.0]), np.array([True, False, True, True]))
+    error = calibration_error(np.array([0.95, 0.95, 0.65, 1.0]), np.array([True, False, True, True]))
     assert error == pytest.approx((0.9 + 0.35) / 4)
 
 

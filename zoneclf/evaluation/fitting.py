@@ -16,6 +16,7 @@ from zoneclf.evaluation.folds import Folds
 from zoneclf.graph.arrays import NO_TEXT, ZoneGraph
 from zoneclf.graph.batches import load_graph
 from zoneclf.graph.source import GraphSource
+from zoneclf.models.classifier import Classifier
 from zoneclf.models.recipe import ModelRecipe
 from zoneclf.schemes import Scheme
 
@@ -68,10 +69,9 @@ def fit_fold(database: Database, task: FoldTask) -> None:
     held = folds.rows(task.recipe.seed, task.repeat, task.fold)
     hidden, tested = graph.hide_labels(held), np.intersect1d(held, graph.labelled)
     training = hidden if folds.within_region else graph.subset(np.setdiff1d(np.arange(len(graph)), held))
+    recipe = replace(task.recipe, seed=(task.recipe.seed + task.repeat - 1) % 2**31)
     started = time.perf_counter()
-    classifier = replace(task.recipe, seed=(task.recipe.seed + task.repeat - 1) % 2**31).fit(
-        training, task.study.scheme
-    )
+    classifier = Classifier.fit(recipe, training, task.study.scheme)
     fit_s = time.perf_counter() - started
     saw_labels = classifier.model.reads_neighbour_labels
     found = classifier.predict(graph if saw_labels else hidden, tested)

@@ -80,3 +80,8 @@ class ZoneGraph:
         for _ in range(hops):
             reached[self.weights[np.flatnonzero(reached)].indices] = True
         return np.flatnonzero(reached)
+
+
+def plain_adjacency(weights: csr_array) -> csr_array:
+    """Give every edge the weight 1."""
+    return csr_array((np.ones_like(weights.data), weights.indices, weights.indptr), shape=weights.shape)

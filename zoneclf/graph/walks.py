@@ -10,17 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from zoneclf.graph.arrays import Floats, Indices, ZoneGraph
+from zoneclf.graph.arrays import Floats, Indices, ZoneGraph, plain_adjacency
 
 Hashes = NDArray[np.uint64]
 
 WALKS_AT_ONCE = 50_000  # their arrays fit the processor's cache
 TICKETS = 2**32  # whole numbers add up exactly, so no rounding carries from one zone's chances to the next one's
-
-
-def plain_adjacency(weights: csr_array) -> csr_array:
-    """Give every edge the weight 1."""
-    return csr_array((np.ones_like(weights.data), weights.indices, weights.indptr), shape=weights.shape)
 
 
 class Walker:

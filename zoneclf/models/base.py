@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -14,6 +15,16 @@ if TYPE_CHECKING:
     from zoneclf.schemes import Scheme
 
 State = dict[str, NDArray[Any]]
+
+
+def nested(name: str, part: State) -> State:
+    """Put a part's state under its name, to store it within a larger one."""
+    return {f"{name}.{key}": array for key, array in part.items()}
+
+
+def part_of(state: Mapping[str, NDArray[Any]], name: str) -> State:
+    """Take back what `nested` gave."""
+    return {key.removeprefix(f"{name}."): state[key] for key in state if key.startswith(f"{name}.")}
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,6 @@ class Model(ABC):
     """
 
     Settings: ClassVar[type[Any]]
-    needs_labels: ClassVar[bool] = True
     reads_neighbour_labels: ClassVar[bool] = False  # evaluation shows it the test zones' neighbours' true labels
     reads_plan_labels: ClassVar[bool] = False  # a batch for it holds every labelled zone of each plan in the batch
 

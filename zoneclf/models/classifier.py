@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,19 +11,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from zoneclf.errors import InputError, ZoneclfError
+from zoneclf.errors import ZoneclfError
 from zoneclf.graph.arrays import NO_LABEL, NO_TEXT, Floats, Indices, ZoneGraph
 from zoneclf.models import confidence, registry
-from zoneclf.models.base import FitReport, HeldOut, Model
+from zoneclf.models.base import FitReport, HeldOut, Model, nested, part_of
+from zoneclf.models.recipe import ModelRecipe
 from zoneclf.models.validation import copy_weights
 from zoneclf.schemes import Scheme
 
 FORMAT = 1
-DEFAULT_REVIEW_LEVEL = 0.95
 CALIBRATION_ZONES = 50_000
 FEWEST_CALIBRATION_GROUPS = 20
 DEEPER_SHARE = 0.5
-_MODEL = "model."
+_FIGURES = ("familiar_similarity", "threshold", "temperature", "calibrated", "held_out_f1_macro")
 
 
 @dataclass(frozen=True)
@@ -56,24 +55,13 @@ class Classifier:
     report: FitReport = field(default_factory=FitReport)  # not stored
 
     @classmethod
-    def fit(
-        cls,
-        name: str,
-        settings: Mapping[str, Any],
-        graph: ZoneGraph,
-        scheme: Scheme,
-        *,
-        seed: int = 0,
-        review_level: float = DEFAULT_REVIEW_LEVEL,
-    ) -> Classifier:
-        """Fit the model of that name, and calibrate it on the regions that it held out."""
-        if not 0 < review_level < 1:
-            raise InputError(f"The review level must lie between 0 and 1, such as 0.95, not {review_level}.")
-        model = registry.create(name, settings, seed)
+    def fit(cls, recipe: ModelRecipe, graph: ZoneGraph, scheme: Scheme) -> Classifier:
+        """Fit the recipe's model, and calibrate it on the regions that it held out."""
+        model, review_level = registry.create(recipe.model, recipe.settings, recipe.seed), recipe.review_level
         report = model.fit(graph, scheme)
         vectors, similarity = confidence.known_texts(graph)
         stored_vectors = vectors.astype(np.float16).astype(np.float32)
-        fitted = cls(name, model, scheme, stored_vectors, similarity, review_level, report=report)
+        fitted = cls(recipe.model, model, scheme, stored_vectors, similarity, review_level, report=report)
         return fitted._calibrate(graph, report.held_out, review_level) if report.held_out else fitted
 
     def predict(self, graph: ZoneGraph, rows: Indices) -> Predictions:
@@ -105,7 +93,7 @@ class Classifier:
             "scheme": self.scheme.definition,
             "figures": {figure: getattr(self, figure) for figure in _FIGURES},
         }
-        arrays: dict[str, Any] = {_MODEL + key: array for key, array in self.model.state().items()}
+        arrays: dict[str, Any] = nested("model", self.model.state())
         arrays["header"] = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
         archive = io.BytesIO()
         np.savez_compressed(archive, allow_pickle=False, known_vectors=self.known_vectors.astype(np.float16), **arrays)
@@ -119,7 +107,7 @@ class Classifier:
             if header["format"] > FORMAT:
                 raise ZoneclfError("This model was trained by a newer zoneclf. Upgrade zoneclf, or train again.")
             model = registry.create(header["name"], header["settings"], header["seed"])
-            model.restore({key.removeprefix(_MODEL): archive[key] for key in archive if key.startswith(_MODEL)})
+            model.restore(part_of(archive, "model"))
             vectors = archive["known_vectors"].astype(np.float32)
         return cls(header["name"], model, Scheme.from_definition(header["scheme"]), vectors, **header["figures"])
 
@@ -154,6 +142,3 @@ class Classifier:
                 below[classes.index(above), index] = True
                 above = self.scheme.parent(above)
         return below
-
-
-_FIGURES = ("familiar_similarity", "threshold", "temperature", "calibrated", "held_out_f1_macro")

@@ -54,12 +54,6 @@ def review_threshold(confidence: Floats, right: NDArray[np.bool_], groups: Indic
     return NEVER if weights.sum() * (1 - level) >= TELLING_ERRORS else level
 
 
-def calibration_error(confidence: Floats, right: NDArray[np.bool_], bins: int = 10) -> float:
-    """Give the expected calibration error: the mean gap between confidence and accuracy, over bins of equal width."""
-    bin_of_zone = np.minimum(confidence * bins, bins - 1).astype(np.int64)
-    return float(np.abs(np.bincount(bin_of_zone, confidence - right)).sum() / len(confidence))
-
-
 def known_texts(graph: ZoneGraph) -> tuple[Floats, float]:
     """Give the embeddings of the commonest labelled texts, and the similarity below which a text is unlike them all.
 

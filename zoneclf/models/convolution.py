@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 
-from zoneclf.graph.arrays import Indices, ZoneGraph
-from zoneclf.graph.walks import plain_adjacency
+from zoneclf.graph.arrays import Indices, ZoneGraph, plain_adjacency
 from zoneclf.models._tensorflow import keras, tf
 from zoneclf.models.network import Network, NetworkSettings, Reader
 from zoneclf.models.noise import Noise

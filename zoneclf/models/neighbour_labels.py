@@ -9,11 +9,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from zoneclf.graph.arrays import NO_LABEL, Floats, Indices, ZoneGraph
-from zoneclf.models.base import FitReport
+from zoneclf.models.base import FitReport, nested, part_of
 from zoneclf.models.boosting import Boosted
 from zoneclf.models.linear import Linear
 
-TEXT_MODEL = "text_model."
+TEXT_MODEL = "text_model"
 
 
 class NeighbourLabels(Boosted):
@@ -43,7 +43,7 @@ class NeighbourLabels(Boosted):
     def _fit(self, graph: ZoneGraph) -> FitReport:
         text_model = Linear(Linear.Settings(), self.seed)
         self._guesses = text_model.fit(graph, None).held_out
-        self.learned |= {TEXT_MODEL + name: values for name, values in text_model.state().items()}
+        self.learned |= nested(TEXT_MODEL, text_model.state())
         return super()._fit(graph)
 
     def _as_new(self, graph: ZoneGraph) -> ZoneGraph:
@@ -60,5 +60,5 @@ class NeighbourLabels(Boosted):
 
     def _text_model(self) -> Linear:
         model = Linear(Linear.Settings(), self.seed)
-        model.restore({n.removeprefix(TEXT_MODEL): v for n, v in self.learned.items() if n.startswith(TEXT_MODEL)})
+        model.restore(part_of(self.learned, TEXT_MODEL))
         return model

@@ -4,15 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from zoneclf.errors import InputError
 from zoneclf.models.registry import DEFAULT_MODEL, check_name, create
-
-if TYPE_CHECKING:
-    from zoneclf.graph.arrays import ZoneGraph
-    from zoneclf.models.classifier import Classifier
-    from zoneclf.schemes import Scheme
 
 
 @dataclass(frozen=True)
@@ -20,7 +15,7 @@ class ModelRecipe:
     """The same recipe on the same zones gives the same model."""
 
     model: str = DEFAULT_MODEL
-    settings: dict[str, str] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
     seed: int = 0
     review_level: float = 0.95
 
@@ -34,12 +29,6 @@ class ModelRecipe:
     def check(self) -> None:
         """Refuse a wrong setting before any long work."""
         create(self.model, self.settings, self.seed)
-
-    def fit(self, graph: ZoneGraph, scheme: Scheme) -> Classifier:
-        """Fit the model, and its confidence."""
-        from zoneclf.models.classifier import Classifier
-
-        return Classifier.fit(self.model, self.settings, graph, scheme, seed=self.seed, review_level=self.review_level)
 
 
 def read_settings(given: Sequence[str | Mapping[str, Any]]) -> dict[str, str]:

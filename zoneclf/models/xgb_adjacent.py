@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from zoneclf.graph.arrays import Floats
-from zoneclf.graph.walks import plain_adjacency
+from zoneclf.graph.arrays import Floats, plain_adjacency
 from zoneclf.models.boosting import SurroundingsSettings
 from zoneclf.models.neighbour_labels import NeighbourLabels
 

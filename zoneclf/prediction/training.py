@@ -28,7 +28,7 @@ def train_and_store(
     """Give the new model's id."""
     with database.transaction(snapshot=True) as tx:
         graph = replace(load_graph(tx, source, scheme), embed=embedder(database, source.encoder_id))
-    classifier = recipe.fit(graph, scheme)
+    classifier = Classifier.fit(recipe, graph, scheme)
     model = classifier.model
     with database.transaction() as tx:
         model_id: int = tx.value(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from zoneclf.graph.arrays import NO_LABEL, NO_TEXT, Floats, Indices, ZoneGraph
+from zoneclf.graph.arrays import NO_LABEL, NO_TEXT, Floats, Indices, ZoneGraph, plain_adjacency
 from zoneclf.models.auto.wording import codes_of, distinct
 
 SHAPE_LIMIT = 3.0  # standard deviations
@@ -37,8 +37,7 @@ def shape_features(scores: Floats) -> Floats:
 def neighbour_features(graph: ZoneGraph, opinions: Floats) -> Floats:
     """Sum the neighbours' classes three ways: by share of the zone's boundary, of theirs, and by count."""
     weights = graph.weights
-    adjacent = csr_array((np.ones_like(weights.data), weights.indices, weights.indptr), shape=weights.shape)
-    by_boundary, by_count = weights @ opinions, adjacent @ opinions
+    by_boundary, by_count = weights @ opinions, plain_adjacency(weights) @ opinions
     by_boundary /= by_boundary.sum(axis=1, keepdims=True).clip(0.25)
     return np.hstack([2 * by_boundary, np.log1p(2 * (weights.T @ opinions)), np.log1p(by_count)])
 
