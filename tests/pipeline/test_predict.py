@@ -140,3 +140,9 @@ def test_a_single_label_of_ones_own_is_not_given_to_every_zone(towns, sql, caplo
     predicted = {name for (name,) in sql("SELECT predicted FROM zoneclf.zone_predictions")}
     assert {"housing", "forestry"} <= predicted <= set(load_scheme("landuse8").classes)
     assert "landuse8 has no class for: Wohnen" in caplog.text
+
+
+def test_a_misspelt_label_that_changes_the_scheme_is_named(towns, sql, caplog):
+    sql("UPDATE zoneclf_store.zone SET map_label = 'housng' WHERE zone_id = '1-1'")
+    assert towns.train(model="linear").scheme == "labels"
+    assert "has none for: housng." in caplog.text

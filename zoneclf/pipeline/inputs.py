@@ -75,6 +75,13 @@ def _scheme_in_use(context: Context, labels: Collection[str]) -> Scheme:
         scheme = Scheme.from_definition(model["scheme"])
         if labels and set(labels) <= set(scheme.classes):
             return scheme
-    scheme = scheme_for_labels(labels)
+    scheme, default = scheme_for_labels(labels), load_scheme(DEFAULT_SCHEME)
+    odd = [label for label in labels if label.lower() not in default.classes]
+    if 0 < len(odd) < len(labels) / 2:
+        log.warning(
+            "The classes are just these labels, as %s has none for: %s. If that is a slip, mend it or pass --classes.",
+            default.name,
+            ", ".join(odd),
+        )
     # With one class, a model would give it to every zone, and be sure.
-    return scheme if len(scheme.classes) > 1 else load_scheme(DEFAULT_SCHEME)
+    return scheme if len(scheme.classes) > 1 else default
