@@ -1,6 +1,6 @@
 import pytest
 
-from zoneclf import InputError
+from zoneclf import Dataset, InputError
 
 SHUFFLE = """
     UPDATE zoneclf_store.zone z SET map_label = o.map_label
@@ -60,3 +60,15 @@ def test_a_schedule_does_not_undo_a_rollback(towns):
     towns.run(setting="c=30")
     towns.rollback()
     assert towns.run(setting="c=30", retrain="on-change").predict.model_id == first
+
+
+def test_a_dry_run_sees_that_another_model_would_predict(towns):
+    other = towns.train(model="linear", seed=1).model_id
+    current = towns.run(seed=2).train.model_id
+    assert (towns.dry_run(using=current).stages, towns.dry_run(using=other).stages) == ([], ["predict"])
+
+
+def test_a_run_refuses_a_folder_without_an_encoder_before_it_ingests(town_files, sql, tmp_path):
+    with pytest.raises(InputError, match="holds no encoder"):
+        Dataset("new").run(town_files[0], encoder=str(tmp_path))
+    assert sql("SELECT count(*) FROM zoneclf.zones") == [(0,)]

@@ -23,7 +23,13 @@ def printable(text: str) -> str:
 
 def to_json(result: Any) -> str:
     """Write a result as JSON."""
-    return json.dumps(result, default=lambda value: _fields(value) if _is_record(value) else str(value))
+    return json.dumps(result, default=_json_value)
+
+
+def _json_value(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return _fields(value) if _is_record(value) else str(value)
 
 
 def describe(result: Any) -> str:

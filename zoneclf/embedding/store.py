@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 def register(database: Database, name: str, long_text: str) -> int:
     """Give an encoder's id. A new one is loaded first, so that a wrong name changes nothing."""
     name = sources.full_name(name)
-    with database.transaction() as tx:
-        revision = None if sources.is_folder(name) else tx.value("embeddings.known_revision", name=name)
-    key = {"name": name, "revision": revision or sources.find_revision(name), "long_text": long_text}
+    key = {"name": name, "revision": revision_of(database, name), "long_text": long_text}
     with database.transaction() as tx:
         if known := tx.value("embeddings.find_encoder", **key):
             return int(known)
@@ -27,6 +25,13 @@ def register(database: Database, name: str, long_text: str) -> int:
     with database.transaction() as tx:
         tx.run("embeddings.add_encoder", **key, dimension=dimension)
         return int(tx.value("embeddings.find_encoder", **key))
+
+
+def revision_of(database: Database, full_name: str) -> str:
+    """Give the revision that this database works with, else the present one. An unknown encoder is refused."""
+    with database.transaction() as tx:
+        known = None if sources.is_folder(full_name) else tx.value("embeddings.known_revision", name=full_name)
+    return str(known or sources.find_revision(full_name))
 
 
 def describe(tx: Transaction, encoder_id: int) -> Row:

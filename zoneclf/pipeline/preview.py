@@ -13,6 +13,7 @@ from zoneclf.options import checked, pick
 from zoneclf.pipeline.context import Context
 from zoneclf.pipeline.ingest import pending_files
 from zoneclf.pipeline.inputs import choose_scheme
+from zoneclf.pipeline.predict import named_model
 from zoneclf.pipeline.run import RunOptions, check_early, due_training
 from zoneclf.pipeline.status import overview
 from zoneclf.pipeline.train import find_trained
@@ -65,6 +66,8 @@ def preview(context: Context, sources: Sequence[tuple[Files, Mapping[str, Any]]]
         work.add("train")
     if "using" in options:
         work.discard("train")
+        if not stored or stored[0]["model_id"] != named_model(context, str(options["using"]))["id"]:
+            work.add("predict")
     return Preview(pending, [stage for stage in STAGES if stage in work or (work and stage == "predict")], problems)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Unpack
 
 from zoneclf.db import Row
 from zoneclf.embedding.sources import full_name
+from zoneclf.embedding.store import revision_of
 from zoneclf.errors import InputError
 from zoneclf.ingest.options import IngestOptions
 from zoneclf.ingest.reports import IngestResult
@@ -81,7 +82,9 @@ def check_early(options: RunOptions) -> None:
 
 
 def _check_model(context: Context, options: RunOptions) -> None:
-    """Do the same for the options that depend on stored models."""
+    """Do the same for the options that depend on stored models and encoders."""
+    if "encoder" in options:
+        revision_of(context.database, full_name(str(options["encoder"])))
     if "using" in options:
         named_model(context, str(options["using"]))
     if "setting" in options:
