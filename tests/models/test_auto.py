@@ -14,7 +14,7 @@ from benchmarks.graphs import synthetic_graph, zone_graph
 from zoneclf.errors import InputError, ZoneclfError
 from zoneclf.models import classifier as stored
 from zoneclf.models import confidence
-from zoneclf.models.auto import context, ridge, wording
+from zoneclf.models.auto import context, deference, ridge, wording
 from zoneclf.models.classifier import Classifier
 from zoneclf.models.recipe import ModelRecipe
 from zoneclf.schemes import load_scheme, scheme_for_labels
@@ -247,3 +247,17 @@ def test_each_ridge_fit_is_the_regression_without_its_fold():
         kept = rows % 3 != fold
         expected = ReferenceRidge(2, fit_intercept=False).fit(table[kept], targets[kept], weights[kept]).predict(table)
         np.testing.assert_allclose(fitted.scores(words, np.full(30, fold)), expected, atol=1e-4)
+
+
+def test_labels_in_one_language_leave_the_answers_in_another():
+    other = street(["tereny lasów i zieleni", "tereny dróg oraz usług", "kopalnia"], symbols=["ZL", "KD", "PG"])
+    taught, untaught = (fit(graph).model.predict(other, np.arange(3)) for graph in (german(), unlabelled(german())))
+    np.testing.assert_allclose(taught, untaught, atol=1e-5)
+
+
+def test_the_prior_is_relied_on_only_if_the_examples_bear_it_out():
+    labels = np.array([0] * 19 + [1])
+    right, flat = np.eye(2, dtype=np.float32)[labels], np.full((20, 2), 0.5, dtype=np.float32)
+    assert [deference.reliance(prior, labels) for prior in (right, 1 - right, flat)] == [1, 0, 0]
+    assert deference.reliance(right[:0], labels[:0]) == 1
+    assert deference.reliance(1 - right[:1], labels[:1]) == 1

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
-from zoneclf.models.auto import context
+from zoneclf.models.auto import context, deference
 from zoneclf.models.auto.examples import FOLDS, assign_folds, choose_examples
 from zoneclf.models.auto.prior import Prior
 from zoneclf.models.auto.ridge import Ridge
-from zoneclf.models.auto.stack import Inputs, Stack
+from zoneclf.models.auto.stack import FIRM, Inputs, Stack
 from zoneclf.models.auto.wording import Wording, code_terms, codes_of, distinct, text_terms
 from zoneclf.models.base import FitReport, HeldOut, Model, State
 from zoneclf.models.confidence import f1_macro
@@ -25,18 +25,19 @@ STACK_ZONES = 2500
 STACK_FOLDS = 3
 HIDDEN_SHARE = 0.2  # of the zones around one without text, taken in training to have none either
 WORDING_TRUST = (2.0, 2.0, 1.0)
+TAUGHT_TRUST = (5.0, 1.0, 0.0)  # where examples speak, what is left of the prior only settles near ties
 PEER_TRUST = (0.3, 0.3)
 CENTRE_ZONES = 2000
 BALANCE = 0.5  # in the stack's loss, a class weighs as this power of its size
-CONTEXT_GAIN = 0.002  # of held-out macro-F1, for which the context is kept
+CONTEXT_GAIN = 0.02  # of held-out macro-F1, for which the context is kept; smaller gains are mostly chance
 
 
 class Auto(Model):
     """Three stages.
 
     1. `Prior` gives probabilities from words, symbols and descriptions. It needs no label.
-    2. `Ridge` learns the labels from the wording, and also how much of the prior the same examples explain. The rest of
-       the prior keeps its say, so a text unlike any example, in another language for instance, is left to it.
+    2. `Ridge` learns the labels from the wording, and also how much of the prior the same examples explain. A text
+       unlike any example, in another language for instance, is left to the prior, if the examples bear the prior out.
     3. A `Stack` weighs both with shape and neighbours, on held-out regions. Zones without text have their own stack,
        which is fitted with texts hidden.
 
@@ -75,7 +76,8 @@ class Auto(Model):
         vectors = graph.vectors[distinct(texts[texts != NO_TEXT].tolist())[0]]
         self._centre = vectors.sum(axis=0) / np.float32(len(vectors) + 1)
         self._shape_scale = context.shape_scale(graph)
-        self._stack = Stack.trusting(WORDING_TRUST, len(graph.classes))
+        # A fitted trust would follow the quirks of a few large regions, and do worse in new ones.
+        self._stack = Stack.trusting(TAUGHT_TRUST, len(graph.classes), FIRM)
         self._blank_stack = Stack.trusting(WORDING_TRUST + PEER_TRUST, len(graph.classes))
         self._kin_weight = 0.0
 
@@ -86,6 +88,7 @@ class Auto(Model):
         truth = np.eye(len(graph.classes), dtype=np.float32)[sample.labels[rows]]
         targets = np.hstack([truth, wording.prior[rows]]) - np.float32(1 / len(graph.classes))
         self._ridge = Ridge.fit(wording, rows, targets, self.settings.penalty / weights, folds[rows], FOLDS)
+        self._reliance = deference.reliance(wording.prior[rows], sample.labels[rows])
         held_out = self._fit_stacks(sample, wording, folds, np.searchsorted(kept, checked))
         self._ridge = self._ridge.final()
         return FitReport(HeldOut(checked, held_out) if by_region else None)
@@ -95,10 +98,12 @@ class Auto(Model):
         graph = self._visible(graph if self.settings.plan_labels else graph.hide_labels(graph.labelled))
         kept = _needed(graph, rows)
         near, places = graph.subset(kept), np.searchsorted(kept, rows)
-        opinions = self._opinions(self._wording(near), np.zeros(len(near), dtype=np.int64))
+        wording = self._wording(near)
+        opinions = self._opinions(wording, np.zeros(len(near), dtype=np.int64))
         classes = _likely_classes(near, opinions)
         classes[near.labelled] = np.eye(len(near.classes))[near.labels[near.labelled]]
-        probabilities = self._stack.probabilities(self._inputs(near, places, opinions, classes))
+        inputs = self._inputs(near, places, opinions, classes)
+        probabilities = self._deferring(self._stack.probabilities(inputs), wording.prior[places], inputs)
         if len(blank := np.flatnonzero(near.text_rows[places] == NO_TEXT)):
             inputs = self._blank_inputs(near, places[blank], opinions, classes)
             probabilities[blank] = self._blank_stack.probabilities(inputs)
@@ -109,7 +114,8 @@ class Auto(Model):
 
     def state(self) -> State:
         """Give all that `fit` learned."""
-        state = {"centre": self._centre, "shape_scale": self._shape_scale, "kin_weight": np.array(self._kin_weight)}
+        state = {"centre": self._centre, "shape_scale": self._shape_scale}
+        state |= {"kin_weight": np.array(self._kin_weight), "reliance": np.array(self._reliance)}
         for name, part in (("ridge", self._ridge), ("stack", self._stack), ("blank_stack", self._blank_stack)):
             state |= {f"{name}.{field}": array for field, array in vars(part).items()}
         return state | self._prior.state()
@@ -118,7 +124,7 @@ class Auto(Model):
         """Take back what `state` gave."""
         self._prior = Prior.restore(state)
         self._centre, self._shape_scale = state["centre"], state["shape_scale"]
-        self._kin_weight = float(state["kin_weight"])
+        self._kin_weight, self._reliance = float(state["kin_weight"]), float(state["reliance"])
         self._ridge = Ridge(**_part(state, "ridge"))
         self._stack, self._blank_stack = Stack(**_part(state, "stack")), Stack(**_part(state, "blank_stack"))
 
@@ -130,7 +136,8 @@ class Auto(Model):
         blank = graph.text_rows[rows] == NO_TEXT
         if len(worded := rows[~blank]):
             inputs = self._inputs(graph, worded, opinions, classes)
-            probabilities[~blank] = self._fit_stack(graph.subset(worded), inputs, folds[worded] % STACK_FOLDS)
+            stacked = self._fit_stack(graph.subset(worded), inputs, folds[worded] % STACK_FOLDS)
+            probabilities[~blank] = self._deferring(stacked, wording.prior[worded], inputs)
         if len(rows):
             hidden = self._opinions(self._wording(_hide_texts(graph)), folds)
             classes[(graph.keys >> 1) % 100 < 100 * HIDDEN_SHARE] = 0
@@ -159,6 +166,13 @@ class Auto(Model):
         self._kin_weight = context.fit_kin_weight(trials[width][rows], shares[rows], graph.labels[rows], weights)
         return trials[width]
 
+    def _deferring(self, probabilities: Floats, prior: Floats, inputs: Inputs) -> Floats:
+        """Mix in the answer with no labels, where the examples say little of a zone and bear the prior out."""
+        share = self._reliance * deference.strangeness(prior, inputs.opinions[1].T)[:, None]
+        untaught = _by_wording(_as_opinions(np.zeros_like(prior.T), prior.T))
+        mixed: Floats = share * untaught + (1 - share) * probabilities
+        return mixed
+
     def _visible(self, graph: ZoneGraph) -> ZoneGraph:
         return graph if self.settings.symbols else replace(graph, symbols=np.full(len(graph), "", dtype=object))
 
@@ -177,10 +191,8 @@ class Auto(Model):
         return Wording(text_of_zone, vectors, terms, code_of_zone, code_terms(codes), prior)
 
     def _opinions(self, wording: Wording, fit_of_zone: Indices) -> Floats:
-        """Give what the labels teach, what is left of the prior, and the logarithm of both: (3, classes, zones)."""
         taught, explained = np.split(self._ridge.scores(wording, fit_of_zone).T, 2)
-        left = wording.prior.T - explained
-        return np.stack([taught, left, np.log((taught + left).clip(0) + 0.1 / len(left))])
+        return _as_opinions(taught, wording.prior.T - explained)
 
     def _inputs(self, graph: ZoneGraph, rows: Indices, opinions: Floats, classes: Floats) -> Inputs:
         """Offer a constant, each class's score (one class can speak for another), then shape and neighbours."""
@@ -203,9 +215,18 @@ def _needed(graph: ZoneGraph, rows: Indices) -> Indices:
     return np.union1d(graph.surroundings(rows, 1), graph.surroundings(rows[graph.text_rows[rows] == NO_TEXT], 2))
 
 
+def _as_opinions(taught: Floats, left: Floats) -> Floats:
+    """Give what the labels teach, what is left of the prior, and the logarithm of both: (3, classes, zones)."""
+    return np.stack([taught, left, np.log((taught + left).clip(0) + 0.1 / len(left))])
+
+
+def _by_wording(opinions: Floats) -> Floats:
+    return Stack.trusting(WORDING_TRUST, opinions.shape[1]).probabilities(Inputs(opinions, opinions[0]))
+
+
 def _likely_classes(graph: ZoneGraph, opinions: Floats) -> Floats:
     """Give what each zone's wording alone says of its class; zeros where it has neither text nor symbol."""
-    classes = Stack.trusting(WORDING_TRUST, len(graph.classes)).probabilities(Inputs(opinions, opinions[0]))
+    classes = _by_wording(opinions)
     classes[(graph.text_rows == NO_TEXT) & (graph.symbols == "")] = 0
     return classes
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from zoneclf.graph.arrays import Floats, Indices
 
-TRUST_PENALTY = 0.5
+LOOSE, FIRM = 0.5, 1e6  # penalties for moving a trust
 WEIGHT_PENALTY = 5.0
 STEPS = 60
 
@@ -32,12 +32,14 @@ class Stack:
     """softmax(trust . opinions + weights features). It reads as many features as it has weights, from the first."""
 
     trust: Floats  # (opinions,)
+    firmness: Floats  # (opinions,) the penalty for moving each trust in a refit
     weights: Floats  # (classes, features)
 
     @classmethod
-    def trusting(cls, trust: Sequence[float], classes: int) -> Stack:
+    def trusting(cls, trust: Sequence[float], classes: int, firmness: float = LOOSE) -> Stack:
         """Make a stack that reads no feature."""
-        return cls(np.array(trust, dtype=np.float32), np.zeros((classes, 0), dtype=np.float32))
+        trusts = np.array(trust, dtype=np.float32)
+        return cls(trusts, np.full_like(trusts, firmness), np.zeros((classes, 0), dtype=np.float32))
 
     def refit(self, inputs: Inputs, labels: Indices, zone_weights: Floats, width: int) -> Stack:
         """Fit on the first `width` features. Penalties pull the result back to this stack, so few labels do little."""
@@ -51,12 +53,12 @@ class Stack:
         spread = np.r_[
             inputs.opinions.var(axis=1) @ zone_weights, np.tile(features**2 @ zone_weights, classes) / classes
         ]
-        penalty = np.r_[np.full(opinions, TRUST_PENALTY), np.full(classes * width, WEIGHT_PENALTY)]
+        penalty = np.r_[self.firmness, np.full(classes * width, WEIGHT_PENALTY)]
         scale = (0.2 * spread + penalty) ** -0.5
 
         def unpack(steps: NDArray[np.float64]) -> Stack:
             moves = (steps * scale).astype(np.float32)
-            return Stack(self.trust + moves[:opinions], moves[opinions:].reshape(classes, width))
+            return Stack(self.trust + moves[:opinions], self.firmness, moves[opinions:].reshape(classes, width))
 
         def loss(steps: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
             errors = unpack(steps).probabilities(inputs).T
