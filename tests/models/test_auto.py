@@ -261,3 +261,17 @@ def test_the_prior_is_relied_on_only_if_the_examples_bear_it_out():
     assert [deference.reliance(prior, labels) for prior in (right, 1 - right, flat)] == [1, 0, 0]
     assert deference.reliance(right[:0], labels[:0]) == 1
     assert deference.reliance(1 - right[:1], labels[:1]) == 1
+
+
+@pytest.mark.parametrize("corrections", [1, 2, 3, 5])
+def test_corrections_of_its_mistakes_leave_its_right_answers_alone(corrections):
+    right = [f"{text} {number}" for number in range(30) for text in GERMAN]
+    odd = [f"{text} Sonderfall {number}" for number in range(2) for text in GERMAN][:corrections]
+    labels = [None] * (len(right) + 1) + ["services", "natural areas"] * corrections
+    texts = [right[0], "", *right[1:], *odd]
+    graph = street(texts, labels[: len(texts)], regions=[zone % 3 for zone in range(len(texts))])
+    before, after = (predict(fit(each), each) for each in (unlabelled(graph), graph))
+    untouched = slice(len(right) + 1)
+    assert after.predicted[untouched].tolist() == before.predicted[untouched].tolist()
+    assert not after.unfamiliar[untouched].any()
+    assert not fit(graph).calibrated

@@ -13,6 +13,7 @@ MOST_RISK = 2  # times the risk that the level allows
 ASSUMED_ERRORS = 2
 TELLING_ERRORS = 5
 KNOWN_TEXTS = 2048
+ENOUGH_TEXTS, ENOUGH_SHARE = 100, 0.1  # beside fewer labelled texts than both, almost any would be unfamiliar
 UNFAMILIAR_SHARE = 0.02
 BLOCK_TEXTS = 4096
 NEVER = 2.0  # a threshold that no confidence reaches
@@ -64,7 +65,7 @@ def known_texts(graph: ZoneGraph) -> tuple[Floats, float]:
     texts, first_zones, copies = np.unique(graph.text_rows[rows], return_index=True, return_counts=True)
     texts = texts[np.lexsort((first_zones, -copies))]
     vectors = graph.vectors[texts[texts != NO_TEXT][:KNOWN_TEXTS]]
-    if len(vectors) < 2:
+    if len(vectors) < max(2, min(ENOUGH_TEXTS, ENOUGH_SHARE * len(graph.texts))):
         return vectors[:0], -1.0
     similarity = vectors @ vectors.T
     np.fill_diagonal(similarity, 0)

@@ -4,11 +4,29 @@ from __future__ import annotations
 
 import numpy as np
 
-from zoneclf.graph.arrays import Floats, Indices
+from zoneclf.graph.arrays import Floats, Indices, ZoneGraph
+from zoneclf.models.auto.context import group_numbers
+from zoneclf.models.auto.wording import codes_of
 
 AGREEMENT = (0.6, 0.8)  # of the examples with the prior: from no reliance on it to full reliance
 ASSUMED_AGREED = 5  # examples, so that one early correction does not discredit the prior
 EXPLAINED = (0.3, 0.6)  # of the prior's view of a zone: from a wording unlike the examples to one like them
+LABELLED_SHARE = (0.3, 0.6)  # of the wordings in the regions with labels: from picked ones to a fair sample
+FEW_WORDINGS = 20
+MANY_WORDINGS = (100, 400)  # so many labelled ones count as a fair sample, whatever their share
+
+
+def fairness(graph: ZoneGraph) -> float:
+    """Tell, from 0 to 1, how far the labels can stand for all zones.
+
+    People label the few zones that were predicted wrongly. Taken as a sample, those would teach that the prior is
+    always wrong.
+    """
+    wordings = group_numbers(graph.regions, graph.text_rows, codes_of(graph.symbols)[1])
+    labelled = len(np.unique(wordings[graph.labelled]))
+    around = len(np.unique(wordings[np.isin(graph.regions, np.unique(graph.regions[graph.labelled]))]))
+    by_share = np.interp(labelled / max(around, 1), LABELLED_SHARE, (0, 1)) * min(1, labelled / FEW_WORDINGS)
+    return float(max(by_share, np.interp(labelled, MANY_WORDINGS, (0, 1))))
 
 
 def reliance(prior: Floats, labels: Indices) -> float:

@@ -11,7 +11,7 @@ from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
 from zoneclf.models.auto import context, deference
 from zoneclf.models.auto.examples import FOLDS, assign_folds, choose_examples
 from zoneclf.models.auto.prior import Prior
-from zoneclf.models.auto.ridge import Ridge
+from zoneclf.models.auto.ridge import BIAS, Ridge
 from zoneclf.models.auto.stack import FIRM, Inputs, Stack
 from zoneclf.models.auto.wording import Wording, code_terms, codes_of, distinct, text_terms
 from zoneclf.models.base import FitReport, HeldOut, Model, State
@@ -30,6 +30,7 @@ PEER_TRUST = (0.3, 0.3)
 CENTRE_ZONES = 2000
 BALANCE = 0.5  # in the stack's loss, a class weighs as this power of its size
 CONTEXT_GAIN = 0.02  # of held-out macro-F1, for which the context is kept; smaller gains are mostly chance
+FAIR_ENOUGH = 0.8  # for held-out scores to describe the model, and to calibrate it
 
 
 class Auto(Model):
@@ -72,13 +73,14 @@ class Auto(Model):
         self._prior = Prior.fit(graph if self.settings.knowledge else replace(graph, embed=None), scheme)
         fold_of_zone, by_region = assign_folds(graph, self.seed)
         examples, weights = choose_examples(graph, fold_of_zone, self.settings.examples)
+        fairness = deference.fairness(graph)
         texts = graph.text_rows[:CENTRE_ZONES]
         vectors = graph.vectors[distinct(texts[texts != NO_TEXT].tolist())[0]]
         self._centre = vectors.sum(axis=0) / np.float32(len(vectors) + 1)
         self._shape_scale = context.shape_scale(graph)
         # A fitted trust would follow the quirks of a few large regions, and do worse in new ones.
         self._stack = Stack.trusting(TAUGHT_TRUST, len(graph.classes), FIRM)
-        self._blank_stack = Stack.trusting(WORDING_TRUST + PEER_TRUST, len(graph.classes))
+        self._blank_stack = untaught_blank = Stack.trusting(WORDING_TRUST + PEER_TRUST, len(graph.classes))
         self._kin_weight = 0.0
 
         checked = graph.labelled[:VALIDATION_ZONES]  # zones are in the order of their hashes, so this is a sample
@@ -87,11 +89,16 @@ class Auto(Model):
         wording, rows = self._wording(sample), np.searchsorted(kept, examples)
         truth = np.eye(len(graph.classes), dtype=np.float32)[sample.labels[rows]]
         targets = np.hstack([truth, wording.prior[rows]]) - np.float32(1 / len(graph.classes))
-        self._ridge = Ridge.fit(wording, rows, targets, self.settings.penalty / weights, folds[rows], FOLDS)
-        self._reliance = deference.reliance(wording.prior[rows], sample.labels[rows])
+        # The constant learns how common each class is, which picked labels cannot tell.
+        penalties, bias = self.settings.penalty / weights, BIAS * fairness
+        self._ridge = Ridge.fit(wording, rows, targets, penalties, folds[rows], FOLDS, bias)
+        self._reliance = 1 - fairness * (1 - deference.reliance(wording.prior[rows], sample.labels[rows]))
         held_out = self._fit_stacks(sample, wording, folds, np.searchsorted(kept, checked))
         self._ridge = self._ridge.final()
-        return FitReport(HeldOut(checked, held_out) if by_region else None)
+        self._stack = Stack.trusting(WORDING_TRUST, len(graph.classes)).towards(self._stack, fairness)
+        self._blank_stack = untaught_blank.towards(self._blank_stack, fairness)
+        self._kin_weight *= fairness
+        return FitReport(HeldOut(checked, held_out) if by_region and fairness >= FAIR_ENOUGH else None)
 
     def predict(self, graph: ZoneGraph, rows: Indices) -> Floats:
         """Give each of the zones in `rows` a probability for each class."""

@@ -25,16 +25,24 @@ class Ridge:
 
     @classmethod
     def fit(
-        cls, wording: Wording, rows: Indices, targets: Floats, penalties: Floats, fold_of_row: Indices, folds: int
+        cls,
+        wording: Wording,
+        rows: Indices,
+        targets: Floats,
+        penalties: Floats,
+        fold_of_row: Indices,
+        folds: int,
+        bias: float = BIAS,
     ) -> Ridge:
         """Fit once without each fold, then on all. Many examples are dealt into shards, whose weights are averaged."""
         sizes = (wording.vectors.shape[1], COLUMNS, COLUMNS, 1)
         sums = [np.zeros((size, (folds + 1) * targets.shape[1]), dtype=np.float32) for size in sizes]
         shards = -(-len(rows) // SHARD_EXAMPLES)
         for shard in (slice(first, None, shards) for first in range(shards)):
-            duals = _solve(_kernel(wording, rows[shard]), targets[shard], penalties[shard], fold_of_row[shard], folds)
+            kernel = _kernel(wording, rows[shard], bias)
+            duals = _solve(kernel, targets[shard], penalties[shard], fold_of_row[shard], folds)
             texts, codes = wording.text_of_zone[rows[shard]], wording.code_of_zone[rows[shard]]
-            constant = np.full((len(texts), 1), BIAS, dtype=np.float32)
+            constant = np.full((len(texts), 1), bias, dtype=np.float32)
             tables = (wording.vectors[texts], wording.text_terms[texts], wording.code_terms[codes], constant)
             for total, table in zip(sums, tables, strict=True):
                 total += table.T @ (duals / shards)
@@ -54,11 +62,11 @@ class Ridge:
         return scores
 
 
-def _kernel(wording: Wording, rows: Indices) -> Floats:
+def _kernel(wording: Wording, rows: Indices, bias: float) -> Floats:
     texts, text_of_row = np.unique(wording.text_of_zone[rows], return_inverse=True)
     dense = np.hstack([wording.vectors[texts], wording.text_terms[texts].toarray()])
     codes = wording.code_terms[wording.code_of_zone[rows]]
-    kernel: Floats = (dense @ dense.T + BIAS)[text_of_row].take(text_of_row, axis=1) + (codes @ codes.T).toarray()
+    kernel: Floats = (dense @ dense.T + bias)[text_of_row].take(text_of_row, axis=1) + (codes @ codes.T).toarray()
     return kernel
 
 

@@ -73,6 +73,11 @@ class Stack:
         options = {"maxiter": STEPS, "ftol": 1e-4}
         return unpack(minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options=options).x)
 
+    def towards(self, fitted: Stack, share: float) -> Stack:
+        """Go part of the way from this stack, which reads no feature, to a fitted one."""
+        part = np.float32(share)
+        return Stack((1 - part) * self.trust + part * fitted.trust, fitted.firmness, part * fitted.weights)
+
     def cross_fit(
         self, inputs: Inputs, labels: Indices, folds: Indices, rows: Indices, weights: Floats, width: int
     ) -> Floats:
