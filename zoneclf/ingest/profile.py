@@ -1,6 +1,5 @@
 """Profiles: small TOML files that say where a standard keeps its zones. docs/plans.md explains the keys."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -8,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from zoneclf.errors import InputError
+from zoneclf.named_files import read_toml
 
 ROLES = ("id", "region", "symbol", "name", "text", "label", "plan", "plan_name", "valid_from", "valid_to")
 WORDED_ROLES = ("name", "text")
@@ -59,11 +59,11 @@ def load(choice: str | Path) -> Profile:
 
 
 def _read(path: Path) -> Profile:
+    keys = read_toml(path)
+    lists = {key: [value] for key, value in keys.items() if isinstance(value, str) and key != "where"}
     try:
-        keys = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        lists = {key: [value] for key, value in keys.items() if isinstance(value, str) and key != "where"}
         profile = Profile(path.stem, **{"layers": ["*"], **keys, **lists})
-    except (ValueError, TypeError) as error:
+    except TypeError as error:
         raise InputError(
             f"The profile {path} cannot be read: {str(error).removeprefix('Profile.__init__() ')}."
         ) from None

@@ -15,6 +15,7 @@ from zoneclf.ingest import sources
 from zoneclf.ingest.options import IngestOptions
 from zoneclf.ingest.reports import PlanReport
 from zoneclf.ingest.sources import Source
+from zoneclf.named_files import split_owner
 
 _PERMISSIONS = ("replace", "new_plan", "remove_missing")  # options that have no bearing on what is stored
 
@@ -65,8 +66,8 @@ def survey(database: Database, dataset: str, files: sources.Files, options: Inge
 def _other_files(options: IngestOptions) -> Iterator[Path]:
     """List the files that options name, in FILE or PLAN=FILE."""
     for argument in map(str, [*options.get("provisions", []), *options.get("labels", []), options.get("profile", "")]):
-        endings = [argument[start:] for start in range(len(argument)) if not start or argument[start - 1] == "="]
-        yield from (path.resolve() for each in endings if (path := Path(each).expanduser()).is_file())
+        if (path := Path(split_owner(argument)[1]).expanduser()).is_file():
+            yield path.resolve()
 
 
 def _fingerprint(source: Source, seed: str) -> str | None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -13,6 +12,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from zoneclf.errors import InputError
 from zoneclf.ingest.options import IngestOptions
+from zoneclf.named_files import read_toml, split_owner
 from zoneclf.options import checked, pick
 from zoneclf.pipeline.evaluate import EvaluateOptions
 from zoneclf.pipeline.run import RunOptions, check_early
@@ -50,12 +50,9 @@ class JobFile:
 def read_job(file: str | os.PathLike[str]) -> JobFile:
     """Read a job and check every key, before any work begins."""
     path = Path(file).expanduser().absolute()
+    document = read_toml(path)
     try:
-        return _job(path, tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not TOML in UTF-8: {error}.") from None
+        return _job(path, document)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -71,8 +68,8 @@ def _job(path: Path, document: Options) -> JobFile:
     ]
     if shared and not sources:
         raise InputError(f'{min(shared)} applies to a source, and there is none. Add [[source]] with files = ["..."].')
-    options = {key: value for key, value in pick(keys, RunOptions).items() if key not in shared}
-    check_early(options)  # type: ignore[arg-type]
+    options: Any = {key: value for key, value in pick(keys, RunOptions).items() if key not in shared}
+    check_early(options)
     scoring = _table(keys["evaluate"], EvaluateOptions, path.parent, "in [evaluate]") if "evaluate" in keys else None
     report = Path(_beside(path.parent, keys["report"])) if "report" in keys else None
     return JobFile(path, keys["dataset"], keys.get("scheduler"), sources, options, scoring, report)
@@ -140,11 +137,8 @@ def _located(folder: Path, key: str, value: Any) -> Any:
 
 
 def _owned_file(folder: Path, argument: str) -> str:
-    """Locate FILE or PLAN=FILE. Either part may hold an equals sign of its own."""
-    starts = [0, *(sign.end() for sign in re.finditer("=", argument))]
-    existing = (start for start in starts if Path(_beside(folder, argument[start:])).exists())
-    start = next(existing, argument.find("=") + 1)
-    return argument[:start] + _beside(folder, argument[start:])
+    owner, file = split_owner(argument, folder)
+    return _beside(folder, file) if owner is None else f"{owner}={_beside(folder, file)}"
 
 
 def _beside(folder: Path, path: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from zoneclf.errors import InputError
+from zoneclf.named_files import split_owner
 from zoneclf.provisions import documents, files, tables
 from zoneclf.provisions.records import Line, Row
 
@@ -35,7 +36,8 @@ class Source:
 
 def read_source(argument: str, kind: str, encoding: str | None) -> Source:
     """Read FILE or OWNER=FILE. A table of provisions may hold labels too."""
-    owner, path = _split(argument)
+    owner, file = split_owner(argument)
+    path = Path(file).expanduser()
     lines: list[Line] = []
     rows: list[Row] = []
     try:
@@ -50,12 +52,3 @@ def read_source(argument: str, kind: str, encoding: str | None) -> Source:
         raise InputError(f"{path} cannot be read: {error}. Check that it opens, and save it again.") from error
     digest = hashlib.sha256(json.dumps([lines, rows]).encode()).hexdigest()
     return Source(path.resolve(), kind, owner, lines, rows, digest)
-
-
-def _split(argument: str) -> tuple[str | None, Path]:
-    """Tell the owner from the file. Either may hold an equals sign of its own."""
-    whole = Path(argument).expanduser()
-    if "=" not in argument or whole.exists():
-        return None, whole
-    splits = [(argument[:n], Path(argument[n + 1 :]).expanduser()) for n, sign in enumerate(argument) if sign == "="]
-    return next((split for split in splits if split[1].exists()), splits[0])

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from zoneclf.errors import InputError
+from zoneclf.named_files import read_toml
 from zoneclf.schemes.hilucs import number_of
 from zoneclf.schemes.scheme import Scheme, ZoneClass
 from zoneclf.spelling import loose
@@ -47,10 +47,7 @@ def _built_in(name: str) -> Scheme:
 
 
 def _read(path: Path) -> Scheme:
-    try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"{path} cannot be read as TOML in UTF-8: {error}.") from None
+    document = read_toml(path)
     classes = document.get("classes")
     if not isinstance(classes, dict) or len(classes) <= 1:
         raise InputError(f"{path} needs two or more classes. Give each a table, for example [classes.housing].")
