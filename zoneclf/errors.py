@@ -1,5 +1,7 @@
 """The errors that zoneclf raises on purpose."""
 
+from collections.abc import Sequence
+
 
 class ZoneclfError(Exception):
     """A failure with a message for the user. The command exits with status 1."""
@@ -7,3 +9,8 @@ class ZoneclfError(Exception):
 
 class InputError(ZoneclfError):
     """The input or the call is wrong. The command exits with status 2."""
+
+
+def some(names: Sequence[str], most: int = 30) -> str:
+    """List names in a message, and count those that there is no room for."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

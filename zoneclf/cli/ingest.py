@@ -1,13 +1,14 @@
 """`zoneclf ingest` and `zoneclf inspect`."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Annotated, Any, Unpack
 
 import typer
 
 from zoneclf.cli import output
 from zoneclf.cli.app import command
+from zoneclf.errors import some
 from zoneclf.ingest.options import IngestOptions, ReadOptions, WithdrawOptions
 from zoneclf.ingest.reports import IngestResult, PlanReport
 from zoneclf.pipeline import Dataset
@@ -26,7 +27,7 @@ def summary(result: IngestResult) -> str:
     lines = [output.table([{"plan": plan.name, **{key: getattr(plan, key) for key in _COLUMNS}} for plan in shown])]
     lines += [f"{len(quiet):,} plans are unchanged."] if quiet else []
     lines += [f"{plan.name}: {remark}." for plan in shown for remark in _remarks(plan)]
-    lines += [f"No zone of any plan fits {_some(result.unused_rows)}."] if result.unused_rows else []
+    lines += [f"No zone of any plan fits {some(result.unused_rows)}."] if result.unused_rows else []
     lines += [f"Skipped {file}" for file in result.skipped]
     lines += [f"Failed: {failure}" for failure in result.failures]
     return "\n".join(filter(None, lines))
@@ -41,14 +42,9 @@ def _remarks(plan: PlanReport) -> Iterator[str]:
     if supply.zones_with_provisions or supply.zones_with_labels:
         yield f"{supply.zones_with_provisions:,} zones have supplied provisions, {supply.zones_with_labels:,} a label"
     if supply.unmatched_symbols:
-        yield f"no provisions were found for {_some(supply.unmatched_symbols)}"
+        yield f"no provisions were found for {some(supply.unmatched_symbols)}"
     if supply.unused_rows:
-        yield f"no zone fits {_some(supply.unused_rows)}"
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+        yield f"no zone fits {some(supply.unused_rows)}"
 
 
 @command(text=summary)
@@ -60,7 +56,7 @@ def ingest(
     """Add or update plans from map files, with their provisions and labels."""
     result = stage.ingest(dataset, files or [], **options)
     if result.failures:
-        log.error("Not ingested: %s", _some([failure.file for failure in result.failures]))
+        log.error("Not ingested: %s", some([failure.file for failure in result.failures]))
     return result
 
 

@@ -5,11 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import Annotated, TypedDict, Unpack
 
 from zoneclf.db import Row, Transaction
-from zoneclf.errors import InputError
+from zoneclf.errors import InputError, some
 from zoneclf.options import checked
 from zoneclf.pipeline.context import Context
-
-MOST_LISTED = 30
 
 
 class RemoveOptions(TypedDict, total=False):
@@ -53,9 +51,8 @@ def remove(context: Context, **options: Unpack[RemoveOptions]) -> Removed:
 def _chosen_plans(tx: Transaction, dataset: str, options: RemoveOptions) -> list[Row]:
     stored = {plan["name"]: plan for plan in tx.rows("ingest.fingerprints", dataset=dataset)}
     if unknown := [name for name in options.get("plan", ()) if name not in stored]:
-        known = ", ".join(list(stored)[:MOST_LISTED]) or "none"
-        more = " and others in the view zoneclf.plans" if len(stored) > MOST_LISTED else ""
-        raise InputError(f"The dataset {dataset} has no plan {unknown[0]!r}. Its plans are: {known}{more}.")
+        known = some([*stored]) or "none"
+        raise InputError(f"The dataset {dataset} has no plan {unknown[0]!r}. Its plans are: {known}.")
     at_risk = options.get("everything") and not options.get("discard_reviews")
     if at_risk and (reviews := tx.value("removal.reviews", dataset=dataset)):
         raise InputError(

@@ -1,14 +1,10 @@
 """Finds what a typed key means, though its case, spacing or leading zeros differ from the map's."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-
-def loose(text: str) -> str:
-    """Drop case and spacing."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+from zoneclf.spelling import loose
 
 
 def loose_id(text: str) -> str:

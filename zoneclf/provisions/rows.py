@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from zoneclf.errors import InputError
-from zoneclf.provisions.keys import Keys, loose, loose_id
+from zoneclf.provisions.keys import Keys, loose_id
 from zoneclf.provisions.records import Row, Zone
+from zoneclf.spelling import loose
 
 
 class ZoneIndex:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zoneclf.db.connection import Transaction
-from zoneclf.errors import InputError
+from zoneclf.errors import InputError, some
 from zoneclf.provisions.assignment import SupplyReport, assign, copy_rows
 from zoneclf.provisions.keys import Keys
 from zoneclf.provisions.records import Row, Zone
@@ -16,7 +16,7 @@ from zoneclf.provisions.sources import Source, read_source
 
 __all__ = ["Supplies", "SupplyReport", "stored_zones", "withdraw"]
 
-_log = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -53,9 +53,9 @@ class Supplies:
             if len(plans) > 1 and not source.plan:
                 _require_plan(source, plans)
             if source.rows and not source.rows_by_plan.keys() & {None, *plans}:
-                raise InputError(f"The plan column of {source.name} names none of the plans: {_some(plans)}.")
+                raise InputError(f"The plan column of {source.name} names none of the plans: {some(plans)}.")
             if others := sorted(filter(None, source.rows_by_plan.keys() - set(plans))):
-                _log.warning("%s has rows for other plans, which are left out: %s.", source.name, _some(others))
+                log.warning("%s has rows for other plans, which are left out: %s.", source.name, some(others))
         unplaced = [source for source in self.sources if not source.plan and None in source.rows_by_plan]
         return _place_rows(unplaced, zones) if unplaced and len(plans) > 1 else ()
 
@@ -84,7 +84,7 @@ def withdraw(tx: Transaction, file: str | Path, dataset: str, plan: str | None) 
     meant = [path for path in stored if path == Path(file).expanduser().resolve()]
     meant = meant or [path for path in stored if path.name == str(file)]
     if len(meant) != 1:
-        known = _some([str(path) for path in meant or stored]) or "none"
+        known = some([str(path) for path in meant or stored]) or "none"
         raise InputError(f"{file} names {len(meant) or 'no'} stored files. Give one of these: {known}.")
     reports = {}
     for plan_id in sorted(set(tx.column("supplied.withdraw", dataset=dataset, plan=plan, path=str(meant[0])))):
@@ -159,8 +159,8 @@ def _share(source: Source, plan: str, index: ZoneIndex) -> _Share:
 
 def _require_plan(source: Source, plans: Sequence[str]) -> None:
     if source.owner:
-        raise InputError(f"{source.owner}={source.name} names none of the plans: {_some(plans)}.")
-    remedy = f"Write PLAN={source.name}, with one of: {_some(plans)}"
+        raise InputError(f"{source.owner}={source.name} names none of the plans: {some(plans)}.")
+    remedy = f"Write PLAN={source.name}, with one of: {some(plans)}"
     if source.lines:
         raise InputError(f"There are {len(plans)} plans, and {source.name} does not say which is its own. {remedy}.")
     if row := next((row for row in source.rows if not (row.plan or row.region or row.zone_id)), None):
@@ -176,11 +176,11 @@ def _named_region(source: Source, plan: str, index: ZoneIndex) -> str | None:
     if source.owner:
         if region := index.find_region(source.owner):
             return region
-        raise InputError(f"{source.owner} is neither the plan {plan} nor one of its regions: {_some(index.regions)}.")
+        raise InputError(f"{source.owner} is neither the plan {plan} nor one of its regions: {some(index.regions)}.")
     if source.lines and len(index.regions) > 1:
         raise InputError(
             f"The plan {plan} has {len(index.regions)} regions, and {source.name} does not say which is its own. "
-            f"Write REGION={source.name}, with one of: {_some(index.regions)}. If it holds for all, write PLAN=FILE."
+            f"Write REGION={source.name}, with one of: {some(index.regions)}. If it holds for all, write PLAN=FILE."
         )
     return None
 
@@ -200,7 +200,3 @@ def _store(tx: Transaction, plan_id: int, shares: Sequence[_Share]) -> None:
         file = {**share.version, "position": position, "lines": lines}
         file_id = tx.value("supplied.add_file", plan_id=plan_id, **file)
         copy_rows(tx, "supplied.add_rows", ["int4", "int4", *["text"] * 7], ((file_id, *row) for row in share.rows))
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:15]) + (", ..." if len(names) > 15 else "")

@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from zoneclf.db import Row, Transaction
 from zoneclf.db.arrays import array_literal
-from zoneclf.errors import InputError
+from zoneclf.errors import InputError, some
 from zoneclf.graph.arrays import NO_TEXT, ZoneGraph
 from zoneclf.graph.batches import load_graph
 from zoneclf.graph.source import GraphSource
@@ -47,7 +47,7 @@ def load_zones(tx: Transaction, source: GraphSource, scheme: Scheme, regions: Se
     """Load the given regions, else all, up to MOST_ZONES."""
     sizes = {row["region"]: row["zones"] for row in tx.rows("report.regions", dataset=source.dataset)}
     if unknown := sorted(set(regions) - sizes.keys()):
-        raise InputError(f"There is no region {unknown[0]!r}. Some of the regions are: {', '.join([*sizes][:20])}.")
+        raise InputError(f"There is no region {unknown[0]!r}. The regions are: {some([*sizes])}.")
     rows = tx.rows("report.zones", dataset=source.dataset, regions=list(regions or sizes), limit=MOST_ZONES)
     places = {row["fid"]: place for place, row in enumerate(rows)}
     graph = load_graph(tx, source, scheme, array_literal(places))
