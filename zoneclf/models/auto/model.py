@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from zoneclf.models.auto.prior import Prior
 from zoneclf.models.auto.ridge import BIAS, Ridge
 from zoneclf.models.auto.stack import FIRM, Inputs, Stack
 from zoneclf.models.auto.wording import Wording, code_terms, codes_of, distinct, text_terms
-from zoneclf.models.base import FitReport, HeldOut, Model, State
+from zoneclf.models.base import FitReport, HeldOut, Model, State, nested, part_of
 from zoneclf.models.confidence import f1_macro
 from zoneclf.models.settings import CheckedSettings, setting
 from zoneclf.models.validation import thin_copies
@@ -45,7 +44,6 @@ class Auto(Model):
     Last, labels that are already known in the zone's plan and region vote.
     """
 
-    needs_labels = False
     reads_plan_labels = True
 
     @dataclass(frozen=True)
@@ -124,7 +122,7 @@ class Auto(Model):
         state = {"centre": self._centre, "shape_scale": self._shape_scale}
         state |= {"kin_weight": np.array(self._kin_weight), "reliance": np.array(self._reliance)}
         for name, part in (("ridge", self._ridge), ("stack", self._stack), ("blank_stack", self._blank_stack)):
-            state |= {f"{name}.{field}": array for field, array in vars(part).items()}
+            state |= nested(name, vars(part))
         return state | self._prior.state()
 
     def restore(self, state: State) -> None:
@@ -132,8 +130,8 @@ class Auto(Model):
         self._prior = Prior.restore(state)
         self._centre, self._shape_scale = state["centre"], state["shape_scale"]
         self._kin_weight, self._reliance = float(state["kin_weight"]), float(state["reliance"])
-        self._ridge = Ridge(**_part(state, "ridge"))
-        self._stack, self._blank_stack = Stack(**_part(state, "stack")), Stack(**_part(state, "blank_stack"))
+        self._ridge = Ridge(**part_of(state, "ridge"))
+        self._stack, self._blank_stack = Stack(**part_of(state, "stack")), Stack(**part_of(state, "blank_stack"))
 
     def _fit_stacks(self, graph: ZoneGraph, wording: Wording, folds: Indices, rows: Indices) -> Floats:
         """Fit the stacks on opinions from fits that left out each zone's fold. Give `rows` held-out answers."""
@@ -250,7 +248,3 @@ def _hide_texts(graph: ZoneGraph) -> ZoneGraph:
     """Take away every text, and with it the symbol of half the zones that had one."""
     bare = (graph.text_rows != NO_TEXT) & (graph.keys % 2 == 0)
     return replace(graph, text_rows=np.full(len(graph), NO_TEXT), symbols=np.where(bare, "", graph.symbols))
-
-
-def _part(state: State, name: str) -> dict[str, Any]:
-    return {key.removeprefix(f"{name}."): array for key, array in state.items() if key.startswith(f"{name}.")}
