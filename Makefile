@@ -1,6 +1,5 @@
 PYTHON ?= python3
 BIN := .venv/bin
-DATA ?= ../shared/data
 
 .PHONY: setup demo test lint parity bench
 
@@ -27,4 +26,4 @@ parity: setup
 	$(BIN)/python -m benchmarks.parity
 
 bench: setup
-	$(BIN)/python -m benchmarks $(DATA)
+	$(BIN)/python -m benchmarks $(or $(DATA),$(error Name the folder of real plans: make bench DATA=FOLDER))

@@ -5,21 +5,19 @@ import sys
 
 from benchmarks.harness import HEADER
 
-STAGES = ("embedding", "graph", "ingest", "loading", "models", "commands", "views")
+STAGES = ("commands", "embedding", "graph", "ingest", "loading", "models", "accuracy", "views")
+ONE_STAGE = """
+import sys, pathlib, benchmarks.{0} as stage
+for comparison in stage.run(pathlib.Path(sys.argv[1])):
+    print(comparison, flush=True)
+"""
 
 
 def main(data: str, *stages: str) -> int:
     """Run each stage in a process of its own, so that one's memory does not count in the next's peak."""
     print(HEADER, flush=True)
-    failures = 0
-    for stage in stages or STAGES:
-        command = [sys.executable, "-m", f"benchmarks.{stage}", data]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            for line in process.stdout:
-                if line.strip() not in HEADER.splitlines():
-                    print(line, end="", flush=True)
-        failures += bool(process.returncode)
-    return min(failures, 1)
+    statuses = [subprocess.call([sys.executable, "-c", ONE_STAGE.format(stage), data]) for stage in stages or STAGES]
+    return int(any(statuses))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ Lengths = dict[tuple[int, int], float]
 
 # The peers get the zones ready in one metric system, indexed and analysed, none of which is timed.
 PREPARE = """
-    CREATE TABLE plain AS SELECT fid, ST_Transform(geom, {srid}) AS geom FROM zoneclf.zones;
+    CREATE TABLE plain AS SELECT fid, ST_MakeValid(ST_Transform(geom, {srid})) AS geom FROM zoneclf.zones;
     CREATE INDEX ON plain USING gist (geom);
     ANALYZE;
     SET jit = off;
@@ -63,7 +63,7 @@ def _compare(
         dataset.ingest(path)
         srid = geopandas.read_file(path, rows=100).estimate_utm_crs().to_epsg()
         connection.execute(PREPARE.format(srid=srid))
-        repeats = 3 if path.stat().st_size < 60e6 and "road" not in name else 1
+        repeats = 3 if path.stat().st_size < 40e6 and "road" not in name and path.suffix != ".zip" else 1
         _, ours = measure(dataset.graph, repeats, before=partial(connection.execute, FORGET))
         found = _lengths(database, OURS)
         forget = partial(connection.execute, "DROP TABLE IF EXISTS plain_edge")

@@ -114,9 +114,9 @@ def kept_database() -> Database:
     return database
 
 
-def real_dataset(data: Path, name: str) -> Dataset:
-    """Give one of the real sets, ingested with default settings."""
-    dataset = Dataset(name, kept_database().url)
+def real_dataset(data: Path, name: str, variant: str = "") -> Dataset:
+    """Give one of the real sets, ingested with default settings. Each `variant` is a dataset of its own."""
+    dataset = Dataset(name + variant, kept_database().url)
     dataset.ingest(data / REAL_SETS[name])
     return dataset
 

@@ -37,6 +37,17 @@ def main(data: Path) -> None:
     _table("Difference", REPEATS, {f"`{a}` − `{b}`": [_test(each, a, b) for each in tests.values()] for a, b in PAIRS})
     sweep = {(row["model"], row["words"]): row["f1_macro"] for row in real_dataset(data, "vermont").evaluate(**SWEEP)}
     _table("Words", SWEEP["words"], {f"`{m}`": [f"{sweep[m, n]:.3f}" for n in SWEEP["words"]] for m in SWEEP["model"]})
+    _table("MiniLM, macro-F1", REPEATS, _small_encoder(data))
+
+
+def _small_encoder(data: Path) -> dict[str, list[str]]:
+    rows = {"linear": [], "auto": []}
+    for name, repeats in REPEATS.items():
+        dataset = real_dataset(data, name, "-small")
+        dataset.embed(encoder="paraphrase-multilingual-MiniLM-L12-v2")
+        for row in dataset.evaluate(model=list(rows), repeats=repeats):
+            rows[row["model"]].append(f"{row['f1_macro']:.3f}")
+    return {f"`{model}`": scores for model, scores in rows.items()}
 
 
 def _name(row: Row) -> str:

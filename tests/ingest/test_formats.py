@@ -162,3 +162,10 @@ def test_the_suggested_command_works(cli, sql, blocks, save):
     assert all(each in shown for each in ("4 features", "EPSG:2180", "0MN | 1MN | 2MN"))
     cli(*shlex.split(shown.splitlines()[-1])[1:])
     assert sql(ZONES) == EXPECTED
+
+
+def test_a_zipped_shapefile_in_a_folder_is_found_by_either_ending(dataset, sql, blocks, save, tmp_path):
+    path = save(blocks(), "plans/plan.shp.zip")
+    path.rename(path.with_name("plan.shz"))
+    dataset.ingest(tmp_path / "plans")
+    assert sql(ZONES) == EXPECTED

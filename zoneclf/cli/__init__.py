@@ -5,8 +5,8 @@ from importlib import import_module
 from zoneclf.cli.app import app
 
 COMMAND_MODULES = (  # in the order of --help
-    "run",
     "ingest",
+    "run",
     "stages",
     "report",
     "review",

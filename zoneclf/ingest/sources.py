@@ -14,6 +14,7 @@ from zoneclf.ingest import limits
 
 Files = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
+ARCHIVES = (".zip", ".kmz", ".shz")
 # The formats that are looked for in a folder or an archive, each with the files that belong to it.
 SIDECARS = {
     ".shp": (".shx", ".dbf", ".prj", ".cpg"),
@@ -23,7 +24,7 @@ SIDECARS = {
     ".gpkg": (".gpkg-wal", ".gpkg-journal"),
     ".sqlite": (".sqlite-wal", ".sqlite-journal"),
     **dict.fromkeys((".geojson", ".geojsonl", ".json", ".gml", ".xml", ".kml"), ()),
-    **dict.fromkeys((".fgb", ".parquet", ".geoparquet", ".gdb", ".zip"), ()),
+    **dict.fromkeys((".fgb", ".parquet", ".geoparquet", ".gdb", *ARCHIVES), ()),
 }
 _POSTGIS = re.compile(r"postgres(ql)?(\+\w+)?://|PG:", re.IGNORECASE)
 

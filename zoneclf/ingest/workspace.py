@@ -24,9 +24,9 @@ _LINKS = re.compile(
 def copy_or_unpack(path: Path, folder: Path) -> list[Path]:
     """Bring a file into the folder, and list the map files that result."""
     parts = sources.parts(path)
-    if path.suffix.lower() in (".zip", ".kmz", ".shz"):
+    if path.suffix.lower() in sources.ARCHIVES:
         _unpack(path, folder)
-        return [each for each in sources.map_files(folder) if each.suffix.lower() != ".zip"]
+        return [each for each in sources.map_files(folder) if each.suffix.lower() not in sources.ARCHIVES]
     copy = folder / _plain(path.name)
     if path.is_dir():
         copy.mkdir()
