@@ -4,6 +4,7 @@ The windows of a batch lie end to end in one matrix, so no work goes into paddin
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, groupby
 
 import numpy as np
@@ -17,7 +18,7 @@ from torch.nn import functional
 from zoneclf.embedding.bert_layout import Layout
 from zoneclf.embedding.windows import Window, uncut
 
-BATCH_TOKENS = 2048  # enough to keep the multipliers busy
+BATCH_TOKENS = 1024  # enough to keep the multipliers busy
 ATTENTION_TOKENS = 256  # few enough for the scores to stay in the processor's cache
 
 Weights = Mapping[str, Tensor]
@@ -42,10 +43,16 @@ class BertNetwork:
     def __call__(self, windows: Sequence[Window]) -> NDArray[np.float32]:
         sequences = [[self._start, *window.tokens.ids[: self.limit], self._end] for window in windows]
         order = np.argsort([len(sequence) for sequence in sequences], kind="stable")
-        with torch.inference_mode():
-            vectors = torch.cat([self._forward(batch) for batch in _batches([sequences[each] for each in order])])
+        batches, threads = list(_batches([sequences[each] for each in order])), torch.get_num_threads()
+        lanes = min(threads, len(batches))  # a batch for each core, as cores that share one wait for each other
+        try:
+            with ThreadPoolExecutor(lanes, initializer=torch.set_num_threads, initargs=(threads // lanes,)) as pool:
+                vectors = torch.cat(list(pool.map(self._forward, batches)))
+        finally:
+            torch.set_num_threads(threads)
         return np.asarray(vectors.numpy()[np.argsort(order)], np.float32)
 
+    @torch.inference_mode()
     def _forward(self, sequences: list[list[int]]) -> Tensor:
         lengths = [len(sequence) for sequence in sequences]
         tokens = torch.tensor([token for sequence in sequences for token in sequence])
