@@ -30,6 +30,7 @@ work_mem = 64MB
 maintenance_work_mem = 512MB
 max_wal_size = 4GB
 random_page_cost = 1.1
+parallel_setup_cost = 10000  # starting workers takes longer than a whole map window
 jit = off
 search_path = 'public, zoneclf'  # the role's name would put people's own tables in zoneclf's schema
 default_toast_compression = lz4
