@@ -75,14 +75,14 @@ def train_recipe(
     """Run the stage. `only_if_new` keeps a schedule from promoting again a model that someone has rolled back."""
     context.settings()
     with context.recorded("train", {**asdict(recipe), "classes": classes, "promote": promote}) as run:
-        scheme, settings = inputs.choose_scheme(context, classes), inputs.dataset_inputs(context)
+        scheme = inputs.choose_scheme(context, classes)
         fingerprint, known = find_trained(context, recipe, scheme)
         model_id = known
         if known is None:
             from zoneclf.prediction.training import train_and_store
 
             recipe.check()
-            source = inputs.refresh(context, settings)
+            source = inputs.refresh(context, inputs.dataset_inputs(context))
             with track(f"Training {recipe.model}"):
                 model_id = train_and_store(context.database, source, scheme, recipe, fingerprint)
         model, current = stored_model(context, model_id), promoted_model(context)
