@@ -1,5 +1,5 @@
-"""Files to clean zone records, then COPY.
+"""From a published map to rows of the zone table.
 
-`survey` tells which sources have changed, with no heavy import. `load` takes one through the rest: `files` or `postgis`
-opens its layers, `layout` finds the zones in them, `records` cleans those, and `store` writes each plan.
+`sources` finds or fetches what a call names. `readers` opens its layers. `layout` finds the zones in them, by the
+`profiles` of the planning standards and the choice of `fields`. `storing` writes each plan that has changed.
 """

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from zoneclf.errors import InputError
-from zoneclf.ingest import profile as profiles
-from zoneclf.ingest.fields import Fields, find_field, require_fields
-from zoneclf.ingest.files import open_file
-from zoneclf.ingest.geometry import Projection
-from zoneclf.ingest.layers import Batch, Layer, NoZonesError
-from zoneclf.ingest.links import Links
+from zoneclf.ingest.fields.roles import Fields, find_field, require_fields
 from zoneclf.ingest.options import ReadOptions
-from zoneclf.ingest.postgis import open_database
-from zoneclf.ingest.profile import Profile, matches
+from zoneclf.ingest.profiles import profile as profiles
+from zoneclf.ingest.profiles.links import Links
+from zoneclf.ingest.profiles.profile import Profile, matches
+from zoneclf.ingest.readers.files import open_file
+from zoneclf.ingest.readers.geometry import Projection
+from zoneclf.ingest.readers.layers import Batch, Layer, NoZonesError
+from zoneclf.ingest.readers.postgis import open_database
 from zoneclf.ingest.sources import Source
 
 

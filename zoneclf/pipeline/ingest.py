@@ -12,13 +12,13 @@ from zoneclf.errors import InputError
 from zoneclf.ingest.options import IngestOptions, ReadOptions, WithdrawOptions
 from zoneclf.ingest.reports import Failure, IngestResult, PlanReport
 from zoneclf.ingest.sources import Files, arguments
-from zoneclf.ingest.survey import Survey, survey
+from zoneclf.ingest.storing.survey import Survey, survey
 from zoneclf.options import checked
 from zoneclf.pipeline.context import Context
 
 if TYPE_CHECKING:
-    from zoneclf.ingest.inspection import Inspection
-    from zoneclf.ingest.load import Load
+    from zoneclf.ingest.fields.inspection import Inspection
+    from zoneclf.ingest.storing.load import Load
     from zoneclf.provisions.records import Zone
     from zoneclf.provisions.supply import Supplies
 
@@ -71,7 +71,7 @@ def pending_files(context: Context, files: Files, **options: Unpack[IngestOption
 
 def inspect(file: str, **options: Unpack[ReadOptions]) -> "Inspection":
     """Describe a file's layers and fields, and suggest the command that ingests it. It needs no database."""
-    from zoneclf.ingest.inspection import inspect_source
+    from zoneclf.ingest.fields.inspection import inspect_source
 
     return inspect_source(file, _checked(options, ReadOptions))
 
@@ -112,7 +112,7 @@ def _ingest_maps(context: Context, files: Files, options: IngestOptions) -> Inge
 
 
 def _load(context: Context, found: Survey, options: IngestOptions) -> list[IngestResult]:
-    from zoneclf.ingest.load import Load
+    from zoneclf.ingest.storing.load import Load
 
     supplies = _supplies(options)
     loads = [

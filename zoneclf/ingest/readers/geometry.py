@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from zoneclf.errors import InputError
 from zoneclf.ingest import limits
-from zoneclf.ingest.files import without_curves
+from zoneclf.ingest.readers.files import without_curves
 
 Array = NDArray[Any]
 

@@ -11,14 +11,15 @@ from psycopg.errors import DataError, ProgramLimitExceeded
 
 from zoneclf.db import Database, Row, Transaction
 from zoneclf.errors import InputError
-from zoneclf.ingest import layout, records, store
-from zoneclf.ingest.geometry import Projection
-from zoneclf.ingest.identity import MovedFileError, Origin
-from zoneclf.ingest.layers import NoZonesError
+from zoneclf.ingest import layout
 from zoneclf.ingest.options import IngestOptions
-from zoneclf.ingest.records import Features
+from zoneclf.ingest.readers.geometry import Projection
+from zoneclf.ingest.readers.layers import NoZonesError
 from zoneclf.ingest.reports import Failure, IngestResult, PlanReport
 from zoneclf.ingest.sources import Source
+from zoneclf.ingest.storing import records, store
+from zoneclf.ingest.storing.identity import MovedFileError, Origin
+from zoneclf.ingest.storing.records import Features
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from typing import Any
 
 from zoneclf.errors import InputError
 from zoneclf.ingest import layout, sources
-from zoneclf.ingest.fields import DEFAULT_FIELDS, find_field
-from zoneclf.ingest.geometry import Projection
-from zoneclf.ingest.layers import Layer
+from zoneclf.ingest.fields.roles import DEFAULT_FIELDS, find_field
 from zoneclf.ingest.options import ReadOptions
-from zoneclf.ingest.profile import Profile, matches
-from zoneclf.ingest.values import as_text
+from zoneclf.ingest.profiles.profile import Profile, matches
+from zoneclf.ingest.readers.geometry import Projection
+from zoneclf.ingest.readers.layers import Layer
+from zoneclf.ingest.readers.values import as_text
 
 _SAMPLES = 3
 # What such fields are often called, likeliest first. A suggestion only: an ingest never guesses.

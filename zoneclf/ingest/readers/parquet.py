@@ -11,7 +11,7 @@ import pyogrio
 from pyarrow.parquet import ParquetFile
 
 from zoneclf.errors import InputError
-from zoneclf.ingest.layers import BATCH_FEATURES, Batch, Layer, NoZonesError
+from zoneclf.ingest.readers.layers import BATCH_FEATURES, Batch, Layer, NoZonesError
 
 
 def layer(path: Path) -> Layer:

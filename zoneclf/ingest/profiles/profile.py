@@ -11,7 +11,7 @@ from zoneclf.named_files import read_toml
 
 ROLES = ("id", "region", "symbol", "name", "text", "label", "plan", "plan_name", "valid_from", "valid_to")
 WORDED_ROLES = ("name", "text")
-_FOLDER = Path(__file__).with_name("profiles")
+_FOLDER = Path(__file__).parent
 
 
 @dataclass(frozen=True)

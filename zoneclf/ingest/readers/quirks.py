@@ -13,8 +13,8 @@ from typing import TextIO
 from xml.parsers import expat
 
 from zoneclf.errors import InputError
-from zoneclf.ingest import geopackage
-from zoneclf.ingest.layers import NoZonesError
+from zoneclf.ingest.readers import geopackage
+from zoneclf.ingest.readers.layers import NoZonesError
 
 _GEOMETRY_COLUMNS = ("wkt", "geometry", "geom", "the_geom", "wkb_geometry", "wkt_geom", "geometry_wkt", "shape")
 _TITLE_LINES = 100

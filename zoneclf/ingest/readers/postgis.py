@@ -10,7 +10,7 @@ from psycopg.rows import dict_row
 
 from zoneclf.db import Row, Transaction, files
 from zoneclf.errors import InputError
-from zoneclf.ingest.layers import BATCH_FEATURES, Batch, Layer
+from zoneclf.ingest.readers.layers import BATCH_FEATURES, Batch, Layer
 
 
 @contextmanager

@@ -13,9 +13,9 @@ from functools import cache
 from typing import IO, Any
 
 from zoneclf.errors import InputError
-from zoneclf.ingest import geometry
-from zoneclf.ingest.layers import Batch
 from zoneclf.ingest.layout import ZoneLayer
+from zoneclf.ingest.readers import geometry
+from zoneclf.ingest.readers.layers import Batch
 
 # The PostgreSQL types of a row, in the order of the queries ingest.copy_zones and ingest.copy_incoming.
 ROW_TYPES = ("int4", *["text"] * 8, "jsonb", "float8", "float8", "bytea", "bytea", "bytea")

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from zoneclf.ingest.layers import Layer
-from zoneclf.ingest.profile import matches
-from zoneclf.ingest.values import listed
+from zoneclf.ingest.profiles.profile import matches
+from zoneclf.ingest.readers.layers import Layer
+from zoneclf.ingest.readers.values import listed
 
 
 class Links:

@@ -11,7 +11,8 @@ import zlib
 from pathlib import Path
 
 from zoneclf.errors import InputError
-from zoneclf.ingest import geopackage, limits, sources
+from zoneclf.ingest import limits, sources
+from zoneclf.ingest.readers import geopackage
 
 _HEAD_BYTES = 2**16  # GDAL tells formats apart by content, whatever the suffix, and looks no further than this
 _LINKS = re.compile(

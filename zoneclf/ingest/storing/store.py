@@ -7,10 +7,10 @@ from psycopg.copy import QueuedLibpqWriter
 
 from zoneclf.db import Row, Transaction, files
 from zoneclf.errors import InputError
-from zoneclf.ingest.identity import MovedFileError, Origin
 from zoneclf.ingest.options import IngestOptions
-from zoneclf.ingest.records import ROW_TYPES, Features
 from zoneclf.ingest.reports import PlanReport
+from zoneclf.ingest.storing.identity import MovedFileError, Origin
+from zoneclf.ingest.storing.records import ROW_TYPES, Features
 
 
 def add(tx: Transaction, plan: Row, origin: Origin, features: Features, options: IngestOptions) -> PlanReport:

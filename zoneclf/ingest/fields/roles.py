@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from zoneclf.errors import InputError
-from zoneclf.ingest.layers import Batch, Layer
-from zoneclf.ingest.links import Links
 from zoneclf.ingest.options import ReadOptions
-from zoneclf.ingest.profile import ROLES, WORDED_ROLES, Profile, matches
-from zoneclf.ingest.values import as_json, as_text, listed
+from zoneclf.ingest.profiles.links import Links
+from zoneclf.ingest.profiles.profile import ROLES, WORDED_ROLES, Profile, matches
+from zoneclf.ingest.readers.layers import Batch, Layer
+from zoneclf.ingest.readers.values import as_json, as_text, listed
 
 DEFAULT_FIELDS = {"id": "zone_id", **{role: role for role in ("region", "symbol", "name", "text", "label")}}
 LAYER_NAME = "@layer"

@@ -19,8 +19,9 @@ import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from zoneclf.errors import InputError
-from zoneclf.ingest import parquet, quirks, workspace
-from zoneclf.ingest.layers import BATCH_FEATURES, Batch, Layer, NoZonesError
+from zoneclf.ingest.readers import parquet, quirks
+from zoneclf.ingest.readers.layers import BATCH_FEATURES, Batch, Layer, NoZonesError
+from zoneclf.ingest.sources import workspace
 
 _SINGLE_LAYER = (".geojson", ".geojsonl", ".shp", ".csv")
 _ONE_READER = threading.RLock()  # GDAL's settings hold for the whole process
