@@ -27,7 +27,7 @@ ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # The view's speed depends on the size and order of these rows, not on their values, so no model is run.
 PREDICTIONS = """
     INSERT INTO zoneclf_store.prediction (
-        fid, run_id, zone_revision, model_id, predicted, runner_up, calibrated, confidence, lesson, needs_review,
+        fid, run_id, zone_revision, model_id, predicted, runner_up, calibrated, confidence, uncertainty, needs_review,
         unfamiliar, probabilities
     )
     SELECT fid, 1, revision, 1, coalesce(map_label, 'housing'), 'services', true, random(), random(), random() < 0.1,

@@ -61,7 +61,7 @@ def _loop(pool: ZoneGraph, budgets: tuple[int, ...], order: str, seed: int, sett
         classifier = fit(known, seed=seed, **settings)
         yield classifier
         if order == "queue":
-            priority = np.bincount(groups, classifier.predict(known, rows).lesson) / zones * np.log1p(zones)
+            priority = np.bincount(groups, classifier.predict(known, rows).uncertainty) / zones * np.log1p(zones)
 
 
 def _commonest(groups: Indices, labels: Indices, classes: int) -> Indices:

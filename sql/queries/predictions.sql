@@ -21,6 +21,7 @@ GROUP BY plan_id, plan ORDER BY plan;
 
 -- name: clear_abandoned
 -- Removes what interrupted runs on this dataset have staged.
+WITH explanations AS (DELETE FROM staged_explanation USING run WHERE run.id = run_id AND run.dataset = %(dataset)s)
 DELETE FROM staged_prediction USING run WHERE run.id = run_id AND run.dataset = %(dataset)s;
 
 -- name: lock_batch
@@ -29,41 +30,51 @@ SELECT pg_advisory_xact_lock(hashtextextended(concat_ws(' ', 'zoneclf batch', %(
 
 -- name: unstage_batch
 -- Removes an earlier attempt at a batch.
+WITH explanations AS (DELETE FROM staged_explanation WHERE run_id = %(run_id)s AND batch = %(batch)s)
 DELETE FROM staged_prediction WHERE run_id = %(run_id)s AND batch = %(batch)s;
 
 -- name: stage
 -- Takes a batch.
-COPY staged_prediction (fid, run_id, batch, predicted, runner_up, confidence, lesson, needs_review, unfamiliar, probabilities)
+COPY staged_prediction (fid, run_id, batch, explanation, predicted, runner_up, confidence, uncertainty, needs_review, unfamiliar, probabilities)
 FROM STDIN (FORMAT binary);
+
+-- name: stage_explanations
+-- Takes the explanations that a batch's zones refer to by number.
+INSERT INTO staged_explanation (run_id, batch, explanation, review_reason, evidence, further_classes, hilucs)
+SELECT %(run_id)s, %(batch)s, *
+FROM jsonb_to_recordset(%(explanations)s) AS given (number int, review_reason text, evidence text, further_classes text[], hilucs text[]);
 
 -- name: archive
 -- Moves the predictions that this run alters into the history. Those that it merely confirms stay as they are.
 WITH replaced AS (
-    DELETE FROM prediction p USING staged_prediction s JOIN zone z USING (fid)
+    DELETE FROM prediction p USING staged_prediction s JOIN staged_explanation e USING (run_id, batch, explanation) JOIN zone z USING (fid)
     WHERE s.run_id = %(run_id)s AND p.fid = s.fid
-      AND (p.model_id, p.zone_revision, p.probabilities) IS DISTINCT FROM (%(model_id)s, z.revision, s.probabilities)
+      AND (p.model_id, p.zone_revision, p.probabilities, p.review_reason)
+          IS DISTINCT FROM (%(model_id)s, z.revision, s.probabilities, e.review_reason)
     RETURNING p.*
 )
 INSERT INTO past_prediction (
     fid, run_id, replaced_by_run_id, zone_revision, model_id, predicted, runner_up, calibrated,
-    confidence, lesson, needs_review, unfamiliar, probabilities
+    confidence, uncertainty, needs_review, unfamiliar, probabilities, review_reason, evidence, further_classes, hilucs
 )
 SELECT fid, run_id, %(run_id)s, zone_revision, model_id, predicted, runner_up, calibrated,
-       confidence, lesson, needs_review, unfamiliar, probabilities
+       confidence, uncertainty, needs_review, unfamiliar, probabilities, review_reason, evidence, further_classes, hilucs
 FROM replaced;
 
 -- name: publish
 -- Makes the staged predictions current, and counts them.
 WITH staged AS (
     DELETE FROM staged_prediction WHERE run_id = %(run_id)s RETURNING *
+), explanations AS (
+    DELETE FROM staged_explanation WHERE run_id = %(run_id)s RETURNING *
 ), written AS (
     INSERT INTO prediction (
         fid, run_id, zone_revision, model_id, predicted, runner_up, calibrated,
-        confidence, lesson, needs_review, unfamiliar, probabilities
+        confidence, uncertainty, needs_review, unfamiliar, probabilities, review_reason, evidence, further_classes, hilucs
     )
     SELECT fid, run_id, z.revision, m.id, m.classes[predicted], m.classes[runner_up], m.calibrated,
-           confidence, lesson, needs_review, unfamiliar, probabilities
-    FROM staged JOIN zone z USING (fid) JOIN model m ON m.id = %(model_id)s
+           CASE WHEN predicted > 0 THEN confidence END, uncertainty, needs_review, unfamiliar, probabilities, review_reason, evidence, further_classes, hilucs
+    FROM staged JOIN explanations USING (run_id, batch, explanation) JOIN zone z USING (fid) JOIN model m ON m.id = %(model_id)s
     ORDER BY fid
     ON CONFLICT (fid) DO UPDATE SET outdated = false WHERE prediction.outdated
 )

@@ -55,11 +55,11 @@ def test_a_batch_is_that_part_of_the_whole(towns):
 def test_arrays_arrive_unchanged(database, sql):
     small, real, flag = np.array([3, -4], np.int16), np.array([0.25, -8], np.float32), np.array([True, False])
     matrix = np.array([[0.5, 1, 2], [4, 8, -0.125]], np.float32)
-    numbers = [np.array([2**40, 2]), np.array([7, 8], np.int32), np.array([9, 10], np.int32), small, small]
+    numbers = [np.array([2**40, 2]), np.array([7, 8], np.int32), *[np.array([9, 10], np.int32)] * 2, small, small]
     with database.transaction() as tx:
         copy_in(tx, "predictions.stage", [*numbers, real, real, flag, ~flag, matrix])
     assert sql(
-        "SELECT fid, batch, predicted, lesson, unfamiliar, probabilities FROM zoneclf_store.staged_prediction"
+        "SELECT fid, batch, predicted, uncertainty, unfamiliar, probabilities FROM zoneclf_store.staged_prediction"
     ) == [
         (2**40, 9, 3, 0.25, False, [0.5, 1, 2]),
         (2, 10, -4, -8, True, [4, 8, -0.125]),

@@ -246,7 +246,7 @@ def test_only_changed_edges_are_written_and_outdate_predictions(sql):
     drawn = Map(sql).add([box(10 * n, 0, 10 * n + 10, 10) for n in range(30)])
     drawn.lengths()
     sql(
-        """INSERT INTO zoneclf_store.prediction (fid, run_id, zone_revision, model_id, confidence, lesson, needs_review,
+        """INSERT INTO zoneclf_store.prediction (fid, run_id, zone_revision, model_id, confidence, uncertainty, needs_review,
                                                  unfamiliar, calibrated, predicted, probabilities)
            SELECT fid, 1, revision, 1, 1, 0, false, false, false, 'a', '{1}' FROM zoneclf_store.zone"""
     )

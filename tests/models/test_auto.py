@@ -204,7 +204,7 @@ def test_confidence_holds_in_new_regions(level):
     assert calibration_error(found.confidence, right) < 0.05
     assert right[~found.needs_review].mean() >= level > right.mean()
     assert (~found.needs_review).mean() > 0.2
-    assert found.lesson[~right].mean() > 1.5 * found.lesson[right].mean()
+    assert found.uncertainty[~right].mean() > 1.5 * found.uncertainty[right].mean()
     assert (found.runner_up == found.probabilities.argsort(axis=1)[:, -2]).all()
 
 

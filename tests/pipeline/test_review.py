@@ -42,7 +42,7 @@ def test_the_queue_has_a_row_for_each_text_ranked_by_lesson_and_size(plan, load,
     rows = load(plan).queue(limit=1000)
     assert {row["text"]: row["zones"] for row in rows if row["text"]} == plan.text.value_counts().to_dict()
     assert sum(row["zones"] for row in rows) == len(plan)
-    lessons = dict(sql("SELECT fid, lesson FROM zoneclf_store.prediction"))
+    lessons = dict(sql("SELECT fid, uncertainty FROM zoneclf_store.prediction"))
     worth = [lessons[row["fid"]] * math.log1p(row["zones"]) for row in rows]
     assert worth == pytest.approx(sorted(worth, reverse=True))
 

@@ -36,7 +36,7 @@ class Predictions:
     runner_up: Indices  # NO_LABEL where no other class is possible
     needs_review: NDArray[np.bool_]
     unfamiliar: NDArray[np.bool_]  # the text is unlike all that were labelled in training
-    lesson: Floats  # how much a label for the zone would teach, from 0 to 1
+    uncertainty: Floats  # how much a label for the zone would teach, from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Classifier:
             runner_up=np.where(others.any(axis=1), others.argmax(axis=1), NO_LABEL),
             needs_review=(sureness < self.threshold) | unfamiliar,
             unfamiliar=unfamiliar,
-            lesson=(1 - sureness + others.max(axis=1)).clip(0, 1),
+            uncertainty=(1 - sureness + others.max(axis=1)).clip(0, 1),
         )
 
     def to_bytes(self) -> bytes:

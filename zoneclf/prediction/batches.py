@@ -44,13 +44,16 @@ def predict_batch(database: Database, batch: Batch) -> None:
     with database.transaction() as tx:
         tx.run("predictions.lock_batch", run_id=batch.run_id, batch=batch.number)
         tx.run("predictions.unstage_batch", run_id=batch.run_id, batch=batch.number)
+        tx.run(
+            "predictions.stage_explanations", run_id=batch.run_id, batch=batch.number, explanations='[{"number": 0}]'
+        )
         for rows in np.split(due, range(ZONES_A_CALL, len(due), ZONES_A_CALL)):
             found = classifier.predict(graph, rows)
             columns: list[NDArray[Any]] = [
                 graph.fids[rows],
-                *(np.full(len(rows), number, np.int32) for number in (batch.run_id, batch.number)),
+                *(np.full(len(rows), number, np.int32) for number in (batch.run_id, batch.number, 0)),
                 *((classes + 1).astype(np.int16) for classes in (found.predicted, found.runner_up)),
-                *(values.astype(np.float32) for values in (found.confidence, found.lesson)),
+                *(values.astype(np.float32) for values in (found.confidence, found.uncertainty)),
                 found.needs_review,
                 found.unfamiliar,
                 found.probabilities,

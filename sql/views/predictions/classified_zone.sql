@@ -13,6 +13,7 @@ SELECT z.fid, z.dataset, z.plan, z.region, z.zone_id, z.symbol,
             WHEN p.predicted IS NOT NULL THEN 'prediction'
        END AS class_source,
        z.attributes, z.area_m2, z.perimeter_m, z.geom, z.line_geom, z.point_geom,
-       z.plan_id, z.text_hash, z.review_outdated, p.lesson, p.probabilities
+       z.plan_id, z.text_hash, z.review_outdated, p.uncertainty, p.probabilities,
+       p.review_reason, p.evidence, p.further_classes, p.hilucs
 FROM zoneclf_store.zone z
 LEFT JOIN zoneclf_store.prediction p ON p.fid = z.fid AND p.zone_revision = z.revision;

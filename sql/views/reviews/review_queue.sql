@@ -2,7 +2,7 @@ CREATE OR REPLACE VIEW zoneclf.review_queue AS
 WITH groups AS (
     SELECT dataset, coalesce(min(fid) FILTER (WHERE review_outdated), min(fid)) AS fid, count(*) AS zones,
            bool_or(review_outdated) AS changed, bool_or(class_source = 'prediction') AS unlabelled,
-           avg(lesson) * ln(1 + count(*)) AS priority
+           avg(uncertainty) * ln(1 + count(*)) AS priority
     FROM zoneclf_store.classified_zone
     WHERE review_outdated OR class_source = 'prediction' OR class_source = 'label' AND predicted <> final_class
     GROUP BY dataset, plan_id, zoneclf_store.review_group(text_hash, symbol, fid)

@@ -64,6 +64,7 @@ Table(
     required("curves", JSONB),
     required("versions", JSONB),
     required("fingerprint", Text, comment="Of the training data and settings, to skip a repeat."),
+    Column("taught_by", Text, comment="A hash of the labels and the knowledge that it learned from."),
     timestamp("trained_at"),
     Column("requested_at", DateTime(timezone=True), comment="When the last finished training that gave it began."),
     required("state", LargeBinary, comment="A NumPy .npz archive of plain arrays: loading it runs no code."),
@@ -83,11 +84,19 @@ Table(
 
 def _scores() -> list[Column[Any]]:
     return [
-        required("confidence", REAL),
-        required("lesson", REAL, comment="How much a label for this zone would teach."),
+        required("uncertainty", REAL, comment="How much a label for this zone would teach."),
         required("needs_review", Boolean),
         required("unfamiliar", Boolean),
         required("probabilities", ARRAY(REAL), comment="In the order of the model's classes."),
+    ]
+
+
+def _explanation() -> list[Column[Any]]:
+    return [
+        Column("review_reason", Text),
+        Column("evidence", Text, comment="The words, symbol or neighbours that decided."),
+        Column("further_classes", ARRAY(Text), comment="The other classes of a mixed zone."),
+        Column("hilucs", ARRAY(Text), comment="The uses that the wording names, the main one first."),
     ]
 
 
@@ -95,10 +104,12 @@ def _prediction_columns() -> list[Column[Any]]:
     return [
         required("zone_revision", BigInteger, comment="The prediction is current while the zone is at this revision."),
         required("model_id", Integer),
-        required("predicted", Text),
+        Column("predicted", Text),  # NULL where nothing tells the zone's use
+        Column("confidence", REAL),
         Column("runner_up", Text),
         required("calibrated", Boolean),
         *_scores(),
+        *_explanation(),
     ]
 
 
@@ -131,8 +142,19 @@ Table(
     required("batch", Integer),
     required("predicted", SmallInteger, comment="A position in the model's classes."),
     required("runner_up", SmallInteger),
+    required("confidence", REAL),
+    required("explanation", Integer),
     *_scores(),
     Index(None, "run_id", "batch"),
     comment="The batches of a run that is under way. They become current together, so no reader sees two runs mixed.",
+    prefixes=["UNLOGGED"],
+)
+
+Table(
+    "staged_explanation",
+    metadata,
+    *(required(name, Integer) for name in ("run_id", "batch", "explanation")),
+    *_explanation(),
+    comment="The distinct explanations of a staged batch, which many of its zones share.",
     prefixes=["UNLOGGED"],
 )

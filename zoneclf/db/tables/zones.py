@@ -31,6 +31,9 @@ Table(
     Column("scheme", JSONB, comment="The class scheme that the user chose. NULL: it follows from the labels."),
     Column("encoder_id", Integer, ForeignKey("encoder.id")),
     required("words", Integer, server_default="200"),
+    # An encoder or word limit that the user has not chosen follows the defaults of the model that is trained.
+    required("encoder_chosen", Boolean, server_default=false()),
+    required("words_chosen", Boolean, server_default=false()),
     required("tolerance_m", Double, server_default="0.5"),
     required("gap_m", Double, server_default="0", comment="Polygons this far apart across unzoned ground are linked."),
     timestamp("created_at"),

@@ -1,0 +1,1 @@
+"""All that is known of languages and countries: labelled wordings, symbols and class schemes."""
