@@ -16,8 +16,9 @@ from benchmarks.reference.environment import run_reference
 from zoneclf.graph.arrays import ZoneGraph, plain_adjacency
 from zoneclf.graph.exchange import write_tables
 from zoneclf.graph.walks import Walker
-from zoneclf.models import arma, cheb, gat, gcn, graphsage, registry
-from zoneclf.models.operations import Edges
+from zoneclf.models import registry
+from zoneclf.models.networks import arma, cheb, gat, gcn, graphsage
+from zoneclf.models.networks.operations import Edges
 
 DIMENSION, UNITS, K, T, HEADS = 12, 6, 3, 2, 4
 WALKS = {"walks": 4000, "steps": 3, "p": 0.5, "q": 2.0}

@@ -15,10 +15,10 @@ from benchmarks.graphs import zone_graph
 from benchmarks.harness import embedder, real_graph
 from zoneclf.evaluation.folds import Folds
 from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
+from zoneclf.knowledge.schemes import load_scheme, scheme_for_labels
 from zoneclf.models.classifier import Classifier
 from zoneclf.models.confidence import f1_macro
 from zoneclf.models.recipe import ModelRecipe
-from zoneclf.schemes import load_scheme, scheme_for_labels
 
 SETS = ("swiss", "france", "vermont", "bayarea")
 FOLDS = 7

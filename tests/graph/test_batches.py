@@ -5,8 +5,8 @@ import numpy as np
 from zoneclf.db.arrays import copy_in
 from zoneclf.graph.arrays import NO_LABEL
 from zoneclf.graph.batches import load_graph
+from zoneclf.knowledge.schemes import load_scheme
 from zoneclf.pipeline import inputs
-from zoneclf.schemes import load_scheme
 
 SCHEME = load_scheme("landuse8")
 

@@ -12,12 +12,12 @@ from sklearn.metrics import f1_score
 from benchmarks.accuracy.scoring import calibration_error
 from benchmarks.graphs import synthetic_graph, zone_graph
 from zoneclf.errors import InputError, ZoneclfError
+from zoneclf.knowledge.schemes import load_scheme, scheme_for_labels
 from zoneclf.models import classifier as stored
 from zoneclf.models import confidence
 from zoneclf.models.auto import context, deference, ridge, wording
 from zoneclf.models.classifier import Classifier
 from zoneclf.models.recipe import ModelRecipe
-from zoneclf.schemes import load_scheme, scheme_for_labels
 
 LANDUSE8 = load_scheme("landuse8")
 GERMAN = {"Wohnzone": "housing", "Gewerbezone": "production", "Wald": "forestry", "Landwirtschaft": "agriculture"}
@@ -178,7 +178,7 @@ def test_a_prediction_does_not_depend_on_the_batch():
 def test_a_stored_classifier_predicts_the_same(name, monkeypatch):
     classifier, graph = fit(patchy(0), name), patchy(1)
     data = classifier.to_bytes()
-    monkeypatch.setattr("zoneclf.schemes.knowledge.shipped_languages", None)
+    monkeypatch.setattr("zoneclf.knowledge.schemes.knowledge.shipped_languages", None)
     for ours, theirs in zip(
         *(vars(predict(each, graph)).values() for each in (classifier, Classifier.from_bytes(data))), strict=True
     ):

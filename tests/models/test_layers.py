@@ -6,15 +6,15 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from zoneclf.models import registry
-from zoneclf.models._tensorflow import tf
-from zoneclf.models.arma import ArmaLayer
-from zoneclf.models.cheb import ChebLayer
-from zoneclf.models.gat import GatLayer
-from zoneclf.models.gcn import GcnLayer
-from zoneclf.models.graphsage import SageLayer
-from zoneclf.models.noise import Noise
-from zoneclf.models.operations import Edges, take
-from zoneclf.models.spatial_walk import SpatialWalk
+from zoneclf.models.networks._tensorflow import tf
+from zoneclf.models.networks.arma import ArmaLayer
+from zoneclf.models.networks.cheb import ChebLayer
+from zoneclf.models.networks.gat import GatLayer
+from zoneclf.models.networks.gcn import GcnLayer
+from zoneclf.models.networks.graphsage import SageLayer
+from zoneclf.models.networks.noise import Noise
+from zoneclf.models.networks.operations import Edges, take
+from zoneclf.models.networks.spatial_walk import SpatialWalk
 
 A = np.zeros((6, 6), dtype=np.float32)
 A[[0, 0, 0, 1, 3], [1, 2, 3, 2, 4]] = 1

@@ -13,7 +13,7 @@ from benchmarks.graphs import synthetic_graph, zone_graph
 from zoneclf.errors import InputError
 from zoneclf.graph.arrays import NO_LABEL, NO_TEXT
 from zoneclf.models import registry
-from zoneclf.models.tiles import tiles
+from zoneclf.models.networks.tiles import tiles
 
 NETWORKS = ["gcn", "graphsage", "gat", "arma", "cheb", "spatial-walk"]
 READ_LABELS = ["xgb-adjacent", "xgb-boundary"]

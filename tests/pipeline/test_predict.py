@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from zoneclf import Dataset, InputError
+from zoneclf.knowledge.schemes import load_scheme
 from zoneclf.pipeline import predict as stage
-from zoneclf.schemes import load_scheme
 
 PROBABILITIES = """
     SELECT zone_id, array_agg(probability ORDER BY class) FROM zoneclf.zone_probabilities p

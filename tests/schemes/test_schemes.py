@@ -3,10 +3,10 @@ import json
 import pytest
 
 from zoneclf.errors import InputError
-from zoneclf.schemes import Scheme, load_scheme, scheme_for_labels
-from zoneclf.schemes.hilucs import number_of
-from zoneclf.schemes.knowledge import Knowledge
-from zoneclf.schemes.language import shipped_languages
+from zoneclf.knowledge.schemes import Scheme, load_scheme, scheme_for_labels
+from zoneclf.knowledge.schemes.hilucs import number_of
+from zoneclf.knowledge.schemes.knowledge import Knowledge
+from zoneclf.knowledge.schemes.language import shipped_languages
 
 LANDUSE8 = Knowledge(load_scheme("landuse8"))
 ROADS = "communication and infrastructure"

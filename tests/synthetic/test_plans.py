@@ -6,7 +6,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from zoneclf.schemes import load_scheme
+from zoneclf.knowledge.schemes import load_scheme
 from zoneclf.synthetic import Recipe, plans, write_file, write_plans
 
 

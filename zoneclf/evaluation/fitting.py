@@ -16,9 +16,9 @@ from zoneclf.evaluation.folds import Folds
 from zoneclf.graph.arrays import NO_TEXT, ZoneGraph
 from zoneclf.graph.batches import load_graph
 from zoneclf.graph.source import GraphSource
+from zoneclf.knowledge.schemes import Scheme
 from zoneclf.models.classifier import Classifier
 from zoneclf.models.recipe import ModelRecipe
-from zoneclf.schemes import Scheme
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pyproj.exceptions import ProjError
 
 from zoneclf.db import Transaction
 from zoneclf.errors import InputError
-from zoneclf.schemes import scheme_for_labels
+from zoneclf.knowledge.schemes import scheme_for_labels
 
 STORED_CRS = "EPSG:4326"
 

@@ -13,7 +13,7 @@ from zoneclf.embedding.store import dimension
 from zoneclf.errors import InputError, ZoneclfError
 from zoneclf.graph.arrays import NO_LABEL, Floats, Indices, ZoneGraph
 from zoneclf.graph.source import GraphSource
-from zoneclf.schemes import Scheme
+from zoneclf.knowledge.schemes import Scheme
 
 # As sql/queries/batches.sql packs them.
 _ZONE = np.dtype([("fid", ">i8"), ("key", ">i8"), ("plan", ">i4"), ("text", "S16"), ("shape", ">f4", 4)])

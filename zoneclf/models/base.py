@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from zoneclf.graph.arrays import Floats, Indices, ZoneGraph
 
 if TYPE_CHECKING:
-    from zoneclf.schemes import Scheme
+    from zoneclf.knowledge.schemes import Scheme
 
 State = dict[str, NDArray[Any]]
 

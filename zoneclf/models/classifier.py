@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from zoneclf.errors import ZoneclfError
 from zoneclf.graph.arrays import NO_LABEL, NO_TEXT, Floats, Indices, ZoneGraph
+from zoneclf.knowledge.schemes import Scheme
 from zoneclf.models import confidence, registry
 from zoneclf.models.base import FitReport, HeldOut, Model, nested, part_of
 from zoneclf.models.recipe import ModelRecipe
 from zoneclf.models.validation import copy_weights
-from zoneclf.schemes import Scheme
 
 FORMAT = 1
 CALIBRATION_ZONES = 50_000

@@ -16,16 +16,16 @@ DEFAULT_MODEL = "auto"
 MODELS = {
     "auto": "auto:Auto",
     "linear": "linear:Linear",
-    "xgb-text": "xgb_text:XgbText",
-    "xgb-adjacent": "xgb_adjacent:XgbAdjacent",
-    "xgb-boundary": "xgb_boundary:XgbBoundary",
-    "xgb-walk": "xgb_walk:XgbWalk",
-    "gcn": "gcn:Gcn",
-    "graphsage": "graphsage:GraphSage",
-    "gat": "gat:Gat",
-    "arma": "arma:Arma",
-    "cheb": "cheb:Cheb",
-    "spatial-walk": "spatial_walk:SpatialWalk",
+    "xgb-text": "boosted.xgb_text:XgbText",
+    "xgb-adjacent": "boosted.xgb_adjacent:XgbAdjacent",
+    "xgb-boundary": "boosted.xgb_boundary:XgbBoundary",
+    "xgb-walk": "boosted.xgb_walk:XgbWalk",
+    "gcn": "networks.gcn:Gcn",
+    "graphsage": "networks.graphsage:GraphSage",
+    "gat": "networks.gat:Gat",
+    "arma": "networks.arma:Arma",
+    "cheb": "networks.cheb:Cheb",
+    "spatial-walk": "networks.spatial_walk:SpatialWalk",
 }
 
 

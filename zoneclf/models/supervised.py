@@ -14,7 +14,7 @@ from zoneclf.models.base import FitReport, HeldOut, Model, State
 from zoneclf.models.validation import held_out_rows
 
 if TYPE_CHECKING:
-    from zoneclf.schemes import Scheme
+    from zoneclf.knowledge.schemes import Scheme
 
 
 class Supervised(Model):

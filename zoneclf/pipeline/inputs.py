@@ -9,11 +9,11 @@ from typing import Any
 from zoneclf import __version__
 from zoneclf.db import Row
 from zoneclf.graph.source import GraphSource
+from zoneclf.knowledge.schemes import DEFAULT_SCHEME, Scheme, load_scheme, scheme_for_labels
 from zoneclf.pipeline.context import Context, as_json
 from zoneclf.pipeline.embed import choose_encoder, refresh_embeddings
 from zoneclf.pipeline.graph import refresh_graph, refresh_shapes
 from zoneclf.pipeline.models import promoted_model
-from zoneclf.schemes import DEFAULT_SCHEME, Scheme, load_scheme, scheme_for_labels
 
 log = logging.getLogger(__name__)
 

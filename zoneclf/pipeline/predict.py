@@ -6,6 +6,7 @@ from typing import Annotated, Unpack
 from zoneclf.db import Row
 from zoneclf.errors import InputError
 from zoneclf.graph.source import GraphSource
+from zoneclf.knowledge.schemes import Scheme
 from zoneclf.models.recipe import ModelRecipe
 from zoneclf.options import checked
 from zoneclf.pipeline import inputs
@@ -14,7 +15,6 @@ from zoneclf.pipeline.context import Context, as_json
 from zoneclf.pipeline.models import promoted_model, set_promoted, stored_model
 from zoneclf.pipeline.train import SchemeOptions, same_scheme, train_recipe
 from zoneclf.prediction import publishing
-from zoneclf.schemes import Scheme
 
 BATCH_ZONES = 25_000
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Annotated, TypedDict, Unpack
 
 from zoneclf.errors import InputError
+from zoneclf.knowledge.schemes import Scheme
 from zoneclf.options import checked
 from zoneclf.pipeline import inputs
 from zoneclf.pipeline.context import Context
 from zoneclf.progress import track
-from zoneclf.schemes import Scheme
 
 SIGNATURE = b" \xc2\xb7 zoneclf</title>"  # near the top of every report
 

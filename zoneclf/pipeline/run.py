@@ -10,6 +10,7 @@ from zoneclf.errors import InputError
 from zoneclf.ingest.options import IngestOptions
 from zoneclf.ingest.reports import IngestResult
 from zoneclf.ingest.sources import Files
+from zoneclf.knowledge.schemes import Scheme, load_scheme
 from zoneclf.models.recipe import ModelRecipe
 from zoneclf.options import checked, pick
 from zoneclf.pipeline import inputs
@@ -20,7 +21,6 @@ from zoneclf.pipeline.ingest import ingest
 from zoneclf.pipeline.models import last_requested_model, promoted_model
 from zoneclf.pipeline.predict import PredictOptions, PredictResult, named_model, predict
 from zoneclf.pipeline.train import TrainOptions, TrainResult, recipe_for, train_recipe
-from zoneclf.schemes import Scheme, load_scheme
 
 DUE_AFTER_SHARE = 0.1  # of labelled zones gained or lost
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict, Unpack
 
+from zoneclf.knowledge.schemes import Scheme, load_scheme
 from zoneclf.models.recipe import ModelRecipe, read_settings
 from zoneclf.models.registry import MODELS
 from zoneclf.options import checked
@@ -12,7 +13,6 @@ from zoneclf.pipeline import inputs
 from zoneclf.pipeline.context import Context, as_json
 from zoneclf.pipeline.models import is_no_worse, promoted_model, stored_model
 from zoneclf.progress import track
-from zoneclf.schemes import Scheme, load_scheme
 
 
 class SchemeOptions(TypedDict, total=False):

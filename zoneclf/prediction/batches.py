@@ -10,8 +10,8 @@ from zoneclf.db import Database
 from zoneclf.db.arrays import copy_in
 from zoneclf.graph.batches import load_graph
 from zoneclf.graph.source import GraphSource
+from zoneclf.knowledge.schemes import Scheme
 from zoneclf.models.classifier import Classifier
-from zoneclf.schemes import Scheme
 
 ZONES_A_CALL = 100_000  # bounds the memory that a model takes for one very large plan
 

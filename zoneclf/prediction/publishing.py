@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from zoneclf.db import Row, Transaction
 from zoneclf.errors import ZoneclfError
-from zoneclf.schemes import Scheme
+from zoneclf.knowledge.schemes import Scheme
 
 
 def publish(tx: Transaction, run_id: int, model_id: int, zones: int) -> int:

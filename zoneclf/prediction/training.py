@@ -17,9 +17,9 @@ from zoneclf.embedding.store import embedder
 from zoneclf.graph.arrays import ZoneGraph
 from zoneclf.graph.batches import load_graph
 from zoneclf.graph.source import GraphSource
+from zoneclf.knowledge.schemes import Scheme
 from zoneclf.models.classifier import Classifier
 from zoneclf.models.recipe import ModelRecipe
-from zoneclf.schemes import Scheme
 
 
 def train_and_store(

@@ -7,10 +7,10 @@ from xstatic.pkg import leaflet
 
 from zoneclf import __version__
 from zoneclf.db import Row, Transaction
+from zoneclf.knowledge.schemes import Scheme, scheme_for_labels
 from zoneclf.report import figures, verdict
 from zoneclf.report.study import StudyResults
 from zoneclf.report.zones import NO_CLASS, MapZones, map_data
-from zoneclf.schemes import Scheme, scheme_for_labels
 
 PAGE = Path(__file__).parent / "page"
 

@@ -13,7 +13,7 @@ from zoneclf.errors import InputError, some
 from zoneclf.graph.arrays import NO_TEXT, ZoneGraph
 from zoneclf.graph.batches import load_graph
 from zoneclf.graph.source import GraphSource
-from zoneclf.schemes import Scheme
+from zoneclf.knowledge.schemes import Scheme
 
 MOST_ZONES = 40_000
 MOST_CHARACTERS = 2500

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
+from zoneclf.knowledge.schemes import Scheme
 from zoneclf.models.auto import context, deference
 from zoneclf.models.auto.examples import FOLDS, assign_folds, choose_examples
 from zoneclf.models.auto.prior import Prior
@@ -17,7 +18,6 @@ from zoneclf.models.base import FitReport, HeldOut, Model, State, nested, part_o
 from zoneclf.models.confidence import f1_macro
 from zoneclf.models.settings import CheckedSettings, setting
 from zoneclf.models.validation import thin_copies
-from zoneclf.schemes import Scheme
 
 VALIDATION_ZONES = 8000
 STACK_ZONES = 2500

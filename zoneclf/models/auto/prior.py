@@ -10,10 +10,10 @@ import numpy as np
 from scipy.special import softmax
 
 from zoneclf.graph.arrays import Floats, Indices, ZoneGraph
+from zoneclf.knowledge.schemes import Scheme
+from zoneclf.knowledge.schemes.knowledge import Knowledge, Reading, Shares
 from zoneclf.models.auto.wording import distinct
 from zoneclf.models.base import State
-from zoneclf.schemes import Scheme
-from zoneclf.schemes.knowledge import Knowledge, Reading, Shares
 
 SYMBOL_WEIGHT = 0.8
 DESCRIPTION_WEIGHT = 0.25

@@ -14,8 +14,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from zoneclf.graph.arrays import Floats, Indices
-from zoneclf.schemes.hilucs import lineage
-from zoneclf.schemes.language import Evidence, fold, letter_runs
+from zoneclf.knowledge.schemes.hilucs import lineage
+from zoneclf.knowledge.schemes.language import Evidence, fold, letter_runs
 
 Item = TypeVar("Item", bound=Hashable)
 

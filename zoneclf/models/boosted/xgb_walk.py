@@ -8,7 +8,7 @@ import numpy as np
 
 from zoneclf.graph.arrays import Floats, Indices, ZoneGraph
 from zoneclf.graph.walks import Walker
-from zoneclf.models.boosting import Boosted, SurroundingsSettings
+from zoneclf.models.boosted.boosting import Boosted, SurroundingsSettings
 from zoneclf.models.settings import setting
 
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from zoneclf.graph.arrays import Indices, ZoneGraph
 from zoneclf.graph.walks import Walker
-from zoneclf.models._tensorflow import tf
-from zoneclf.models.network import Network, NetworkSettings, Reader
-from zoneclf.models.noise import Noise
-from zoneclf.models.operations import take
+from zoneclf.models.networks._tensorflow import tf
+from zoneclf.models.networks.network import Network, NetworkSettings, Reader
+from zoneclf.models.networks.noise import Noise
+from zoneclf.models.networks.operations import take
+from zoneclf.models.networks.training import Body
 from zoneclf.models.settings import setting
-from zoneclf.models.training import Body
 
 GATES = 4
 

@@ -7,10 +7,17 @@ from typing import Any
 
 from scipy.sparse import csr_array
 
-from zoneclf.models._tensorflow import tf
-from zoneclf.models.convolution import Convolutional, ConvolutionSettings, GraphLayer, Stack, widths, with_loops
-from zoneclf.models.noise import Noise
-from zoneclf.models.operations import Edges, take
+from zoneclf.models.networks._tensorflow import tf
+from zoneclf.models.networks.convolution import (
+    Convolutional,
+    ConvolutionSettings,
+    GraphLayer,
+    Stack,
+    widths,
+    with_loops,
+)
+from zoneclf.models.networks.noise import Noise
+from zoneclf.models.networks.operations import Edges, take
 from zoneclf.models.settings import setting
 
 LEAKY_SLOPE = 0.2

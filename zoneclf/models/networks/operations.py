@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from zoneclf.models._tensorflow import tf
+from zoneclf.models.networks._tensorflow import tf
 
 SPARSE_COLUMNS = 16  # from 32 columns on, TensorFlow's sparse product takes a path that is several times slower
 

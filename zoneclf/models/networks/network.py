@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
-from zoneclf.models._tensorflow import tf
 from zoneclf.models.base import FitReport, HeldOut, State
+from zoneclf.models.networks._tensorflow import tf
+from zoneclf.models.networks.tiles import tiles
+from zoneclf.models.networks.training import Batch, Body, Trainer
 from zoneclf.models.settings import CheckedSettings, setting
 from zoneclf.models.supervised import Supervised
-from zoneclf.models.tiles import tiles
-from zoneclf.models.training import Batch, Body, Trainer
 from zoneclf.models.validation import copy_weights, held_out_rows
 
 KEPT_ZONES = 32_768  # the batches of this many zones stay in memory from one epoch to the next

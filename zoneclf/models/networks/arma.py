@@ -7,10 +7,17 @@ from typing import Any
 
 from scipy.sparse import csr_array
 
-from zoneclf.models._tensorflow import tf
-from zoneclf.models.convolution import Convolutional, ConvolutionSettings, GraphLayer, Stack, normalised, widths
-from zoneclf.models.noise import Noise
-from zoneclf.models.operations import Edges
+from zoneclf.models.networks._tensorflow import tf
+from zoneclf.models.networks.convolution import (
+    Convolutional,
+    ConvolutionSettings,
+    GraphLayer,
+    Stack,
+    normalised,
+    widths,
+)
+from zoneclf.models.networks.noise import Noise
+from zoneclf.models.networks.operations import Edges
 from zoneclf.models.settings import setting
 
 

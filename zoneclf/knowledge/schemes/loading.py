@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from zoneclf.errors import InputError
+from zoneclf.knowledge.schemes.hilucs import number_of
+from zoneclf.knowledge.schemes.scheme import Scheme, ZoneClass
 from zoneclf.named_files import read_toml
-from zoneclf.schemes.hilucs import number_of
-from zoneclf.schemes.scheme import Scheme, ZoneClass
 from zoneclf.spelling import loose
 
 DEFAULT_SCHEME = "landuse8"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import count
 
-from zoneclf.models._tensorflow import tf
+from zoneclf.models.networks._tensorflow import tf
 
 
 class Noise:

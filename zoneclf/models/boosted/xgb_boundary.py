@@ -5,8 +5,8 @@ from __future__ import annotations
 from scipy.sparse import csr_array
 
 from zoneclf.graph.arrays import Floats
-from zoneclf.models.boosting import SurroundingsSettings
-from zoneclf.models.neighbour_labels import NeighbourLabels
+from zoneclf.models.boosted.boosting import SurroundingsSettings
+from zoneclf.models.boosted.neighbour_labels import NeighbourLabels
 
 
 class XgbBoundary(NeighbourLabels):

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from zoneclf.graph.arrays import Floats, plain_adjacency
-from zoneclf.models.boosting import SurroundingsSettings
-from zoneclf.models.neighbour_labels import NeighbourLabels
+from zoneclf.models.boosted.boosting import SurroundingsSettings
+from zoneclf.models.boosted.neighbour_labels import NeighbourLabels
 
 
 class XgbAdjacent(NeighbourLabels):

@@ -6,7 +6,7 @@ import numpy as np
 import xgboost
 
 from zoneclf.graph.arrays import Floats, Indices, ZoneGraph
-from zoneclf.models.boosting import Boosted, BoostingSettings
+from zoneclf.models.boosted.boosting import Boosted, BoostingSettings
 
 
 class XgbText(Boosted):

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from zoneclf.graph.arrays import NO_LABEL, Floats, Indices, ZoneGraph
 from zoneclf.models.base import FitReport, nested, part_of
-from zoneclf.models.boosting import Boosted
+from zoneclf.models.boosted.boosting import Boosted
 from zoneclf.models.linear import Linear
 
 TEXT_MODEL = "text_model"

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from zoneclf.schemes.hilucs import lineage, number_of
-from zoneclf.schemes.language import Evidence, Language, Stems, fold, letter_runs, shipped_languages
-from zoneclf.schemes.loading import load_scheme
-from zoneclf.schemes.scheme import Scheme, ZoneClass
+from zoneclf.knowledge.schemes.hilucs import lineage, number_of
+from zoneclf.knowledge.schemes.language import Evidence, Language, Stems, fold, letter_runs, shipped_languages
+from zoneclf.knowledge.schemes.loading import load_scheme
+from zoneclf.knowledge.schemes.scheme import Scheme, ZoneClass
 
 Shares = dict[int, float]  # by class index
 Reading = tuple[int | None, Evidence]  # a text's language, if its words show it, and the uses that it names

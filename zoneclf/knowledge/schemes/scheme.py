@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
-from zoneclf.schemes.hilucs import lineage, number_of
+from zoneclf.knowledge.schemes.hilucs import lineage, number_of
 from zoneclf.spelling import loose
 
 # Paul Tol's "muted" colours, which colour-blind readers can tell apart.
@@ -74,7 +74,7 @@ class Scheme:
 
     def translate(self, label: str) -> str | None:
         """Give this scheme's class for a label of its own, of its `labels` lists, of HILUCS or of `landuse8`."""
-        from zoneclf.schemes.loading import DEFAULT_SCHEME, load_scheme
+        from zoneclf.knowledge.schemes.loading import DEFAULT_SCHEME, load_scheme
 
         folded = loose(label)
         if folded in self._by_label:

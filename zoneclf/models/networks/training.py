@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zoneclf.graph.arrays import Floats
-from zoneclf.models._tensorflow import keras, tf
-from zoneclf.models.noise import Noise
+from zoneclf.models.networks._tensorflow import keras, tf
+from zoneclf.models.networks.noise import Noise
 
 STARTS_AT_ZERO = ("bias", "skip")
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from scipy.sparse import csr_array
 
-from zoneclf.models._tensorflow import tf
-from zoneclf.models.convolution import (
+from zoneclf.models.networks._tensorflow import tf
+from zoneclf.models.networks.convolution import (
     Convolutional,
     ConvolutionSettings,
     GraphLayer,
@@ -16,8 +16,8 @@ from zoneclf.models.convolution import (
     widths,
     with_loops,
 )
-from zoneclf.models.noise import Noise
-from zoneclf.models.operations import Edges
+from zoneclf.models.networks.noise import Noise
+from zoneclf.models.networks.operations import Edges
 
 
 class GcnLayer(GraphLayer):

@@ -11,12 +11,12 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 
 from zoneclf.graph.arrays import Indices, ZoneGraph, plain_adjacency
-from zoneclf.models._tensorflow import keras, tf
-from zoneclf.models.network import Network, NetworkSettings, Reader
-from zoneclf.models.noise import Noise
-from zoneclf.models.operations import Edges
+from zoneclf.models.networks._tensorflow import keras, tf
+from zoneclf.models.networks.network import Network, NetworkSettings, Reader
+from zoneclf.models.networks.noise import Noise
+from zoneclf.models.networks.operations import Edges
+from zoneclf.models.networks.training import Body
 from zoneclf.models.settings import setting
-from zoneclf.models.training import Body
 
 
 def with_loops(adjacency: csr_array) -> csr_array:

@@ -1,0 +1,1 @@
+"""The papers' graph networks and the spatial walk, in TensorFlow."""
