@@ -73,9 +73,9 @@ def encoded(monkeypatch):
     """The texts that have been encoded, less the one that tries out a new encoder."""
     seen, encode = [], encoder.encode
 
-    def spy(network, texts, long_text):
+    def spy(network, texts, *settings):
         seen.extend(texts if texts != ["zone"] else [])
-        return encode(network, texts, long_text)
+        return encode(network, texts, *settings)
 
     monkeypatch.setattr(encoder, "encode", spy)
     return seen

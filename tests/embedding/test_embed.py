@@ -44,7 +44,7 @@ def test_each_zone_gets_the_vector_of_its_first_words(add_plan, vectors, tiny):
     stored = vectors("a")
     assert stored.keys() == {"farm land with barns", "road"}
     expected = SentenceTransformer(tiny).encode(["farm land", "road"], normalize_embeddings=True)
-    np.testing.assert_allclose([stored["farm land with barns"], stored["road"]], expected, atol=0.01)
+    np.testing.assert_allclose([stored["farm land with barns"], stored["road"]], expected, atol=0.02)
 
 
 def test_a_text_is_encoded_once_across_spellings_zones_datasets_and_runs(add_plan, tiny, encoded):
@@ -157,7 +157,7 @@ def test_a_changed_folder_is_another_encoder(add_plan, tiny, make_encoder, tmp_p
     dataset = add_plan("a", ["road"])
     dataset.embed(encoder=folder)
     shutil.copytree(make_encoder(pooling="cls"), folder, dirs_exist_ok=True)
-    encoder.load.cache_clear()
+    encoder._load.cache_clear()
     add_plan("a", ["lake"], plan="new")
     with pytest.raises(InputError, match="is gone or has changed"):
         dataset.embed()

@@ -74,3 +74,22 @@ def test_an_unknown_encoder_gives_one_message_and_no_change(add_plan, sql, cli):
     [message] = cli("embed", "--dataset", "a", "--encoder", "us/other", "--words", 5, status=2).stderr.splitlines()
     assert "There is no encoder 'us/other'" in message
     assert sql("SELECT encoder_id, words FROM zoneclf_store.dataset") == [(None, 200)]
+
+
+def test_a_proxy_that_wants_a_password_gives_one_message(add_plan, cli, tmp_path, monkeypatch):
+    class Proxy(BaseHTTPRequestHandler):
+        def do_CONNECT(self):
+            self.send_error(407)
+
+    add_plan("a", ["road"])
+    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        for variable in ("no_proxy", "NO_PROXY", "https_proxy", "HF_HUB_CACHE", "HF_HUB_OFFLINE"):
+            monkeypatch.delenv(variable, raising=False)
+        monkeypatch.setenv("HTTPS_PROXY", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("HF_ENDPOINT", f"https://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("HF_HOME", str(tmp_path))
+        [message] = cli("embed", "--dataset", "a", "--encoder", "us/tiny", status=1).stderr.splitlines()
+        server.shutdown()
+    assert "407" in message
+    assert "HTTPS_PROXY" in message

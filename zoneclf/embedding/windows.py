@@ -1,44 +1,56 @@
-"""Splits a text that is past an encoder's token limit into windows, so that every token is read."""
+"""Splits texts that are past an encoder's token limit into windows, so that every token is read."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import ceil
 
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Tokenizer
 
 
 @dataclass(frozen=True)
 class Window:
-    """A stretch of text and its tokens, without the encoder's start and end marks."""
+    """A stretch of text, its tokens without the encoder's start and end marks, and where in the text each begins."""
 
     text: str
-    tokens: Encoding
+    tokens: list[int]
+    starts: list[int]
 
 
-def uncut(tokenizer: Tokenizer) -> Tokenizer:
-    """Have a tokenizer give all of a text's tokens and no others."""
+Tokenize = Callable[[Sequence[str]], list[Window]]
+
+
+def tokenize_with(tokenizer: Tokenizer, texts: Sequence[str]) -> list[Window]:
+    """Take each text as one window, however long it is."""
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    return tokenizer
+    encodings = ((text, tokenizer.encode(text, add_special_tokens=False)) for text in texts)
+    return [Window(text, each.ids, [start for start, _ in each.offsets]) for text, each in encodings]
 
 
-def whole(text: str, tokenizer: Tokenizer) -> Window:
-    """Take a text as one window, however long it is."""
-    return Window(text, tokenizer.encode(text, add_special_tokens=False))
+def split(texts: Sequence[str], tokenize: Tokenize, limit: int) -> list[list[Window]]:
+    """Cut each text between words into windows of about equal length, each of at most `limit` tokens."""
+    if not texts:
+        return []
+    wholes = tokenize(texts)
+    parts = [_parts(window, limit) for window in wholes]
+    # Moving a cut to the start of a word can leave a part too long, so the parts are checked in their turn.
+    checked = iter(split([text for each in parts for text in each], tokenize, limit))
+    return [
+        [window for windows in islice(checked, len(each)) for window in windows] or [whole]
+        for whole, each in zip(wholes, parts, strict=True)
+    ]
 
 
-def split(text: str, tokenizer: Tokenizer, limit: int) -> list[Window]:
-    """Cut a text between words into windows of about equal length, each of at most `limit` tokens."""
-    window = whole(text, tokenizer)
-    length = len(window.tokens)
+def _parts(window: Window, limit: int) -> list[str]:
+    """Give the parts of a window that is too long, and none for one that fits."""
+    text, length = window.text, len(window.tokens)
     if length <= limit or len(text) == 1:
-        return [window]
+        return []
     count = ceil(length / limit)
-    offsets = window.tokens.offsets
-    cuts = {_word_start(text, offsets[length * part // count][0]) for part in range(1, count)}
+    cuts = {_word_start(text, window.starts[length * part // count]) for part in range(1, count)}
     bounds = sorted({0, *(cuts - {0} or {len(text) // 2}), len(text)})
-    # Moving a cut to the start of a word can leave a window too long, so each is checked in turn.
-    return [each for start, end in pairwise(bounds) for each in split(text[start:end].strip(), tokenizer, limit)]
+    return [text[start:end].strip() for start, end in pairwise(bounds)]
 
 
 def _word_start(text: str, position: int, longest_word: int = 40) -> int:

@@ -1,9 +1,11 @@
-"""Recognises the sentence-transformers folders that the fast path runs exactly. Any doubt goes to the stock library."""
+"""Recognises the sentence-transformers folders that can be written as an ONNX graph. Any doubt means no."""
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from safetensors import safe_open
 
 _POOLINGS = {"cls": "cls", "pooling_mode_cls_token": "cls", "mean": "mean", "pooling_mode_mean_tokens": "mean"}
 _PLAIN_TRANSFORMER = {
@@ -26,6 +28,7 @@ class Layout:
     max_tokens: int
     pooling: str
     dense_weights: Path | None
+    truncate_dim: int | None
 
 
 def read_layout(folder: Path) -> Layout | None:
@@ -46,6 +49,7 @@ def _read(folder: Path) -> Layout | None:
     config = _settings(folder / "config.json")
     wrapper = _settings(folder / "sentence_bert_config.json")
     tokenizer = _settings(folder / "tokenizer_config.json")
+    options = _settings(folder / "config_sentence_transformers.json")
     max_tokens = wrapper.pop("max_seq_length", None) or tokenizer["model_max_length"]
     first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
     dense = modules.get("Dense")
@@ -53,10 +57,10 @@ def _read(folder: Path) -> Layout | None:
         kinds in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Dense"])
         and len(modules) == len(_settings(folder / "modules.json"))
         and wrapper.items() <= _PLAIN_TRANSFORMER.items()
-        and not _settings(folder / "config_sentence_transformers.json").get("default_prompt_name")
+        and not options.get("default_prompt_name")
         and _is_plain_bert(config)
         and first_position + max_tokens <= config["max_position_embeddings"]
-        and all((folder / name).exists() for name in ("model.safetensors", "tokenizer.json"))
+        and _has_weights(folder, "embeddings.LayerNorm.weight")
         and (dense is None or _is_plain_dense(dense))
     ):
         return None
@@ -69,6 +73,7 @@ def _read(folder: Path) -> Layout | None:
         max_tokens=max_tokens,
         pooling=_pooling(_settings(modules["Pooling"] / "config.json")),
         dense_weights=dense and dense / "model.safetensors",
+        truncate_dim=options.get("truncate_dim"),
     )
 
 
@@ -88,8 +93,16 @@ def _is_plain_dense(folder: Path) -> bool:
         config["activation_function"] == "torch.nn.modules.activation.Tanh"
         and config["bias"]
         and not config.get("use_residual")
-        and (folder / "model.safetensors").exists()
+        and _has_weights(folder, "linear.weight")
     )
+
+
+def _has_weights(folder: Path, name: str) -> bool:
+    """Tell whether the weights have the usual names, and a number type that NumPy reads."""
+    if not (folder / "model.safetensors").exists():
+        return False
+    weights: Any = safe_open(folder / "model.safetensors", "numpy")
+    return name in weights.keys() and weights.get_slice(name).get_dtype() in ("F32", "F16")  # noqa: SIM118
 
 
 def _pooling(config: dict[str, Any]) -> str:
