@@ -41,17 +41,6 @@ def test_an_older_schema_on_another_server_waits_for_its_owner(database, sql):
         pass
 
 
-def test_an_upgrade_remakes_a_view_whose_columns_have_changed_but_drops_none_of_a_users(database, sql):
-    sql("DROP VIEW zoneclf.status; CREATE VIEW zoneclf.status AS SELECT 1 AS former")
-    sql("CREATE VIEW zoneclf.mine AS SELECT fid FROM zoneclf.zones")
-    sql("UPDATE zoneclf_store.installation SET digest = 'older'")
-    with pytest.raises(ZoneclfError, match="view mine depends on"):
-        upgrade(database)
-    sql("DROP VIEW zoneclf.mine")
-    assert upgrade(database)
-    assert sql("SELECT out_of_date FROM zoneclf.status") == []
-
-
 def test_an_upgrade_that_can_replace_everything_leaves_a_users_views(database, sql):
     sql("CREATE VIEW mine AS SELECT fid FROM zoneclf.zones; UPDATE zoneclf_store.installation SET digest = 'older'")
     assert upgrade(database)

@@ -1,5 +1,6 @@
 """The database: connections, tables, the embedded server and upgrades."""
 
-from zoneclf.db.connection import Database, Row, Transaction
+from zoneclf.db.connection import Row, Transaction
+from zoneclf.db.database import Database
 
 __all__ = ["Database", "Row", "Transaction"]

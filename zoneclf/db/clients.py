@@ -8,7 +8,8 @@ from pathlib import Path
 
 from psycopg.conninfo import make_conninfo
 
-from zoneclf.db.connection import Database, read_url
+from zoneclf.db import Database
+from zoneclf.db.connection import read_url
 from zoneclf.db.embedded import EmbeddedServer
 from zoneclf.errors import InputError, ZoneclfError
 

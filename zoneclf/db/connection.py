@@ -10,7 +10,6 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import psycopg
@@ -67,35 +66,25 @@ class UnreachableError(ZoneclfError):
     """The server cannot be reached, or refuses the login."""
 
 
-@dataclass(frozen=True)
-class Lease:
-    """Proof that a job has a dataset's lock: the connection that holds the lock holds one on `token` too."""
+class Connections:
+    """Connects to `url`, else to ZONECLF_DATABASE_URL, else to the embedded server, whatever the schema there.
 
-    dataset: str
-    token: int
-
-
-class Database:
-    """A zoneclf database: the one at `url`, else at ZONECLF_DATABASE_URL, else the embedded server's.
-
-    It connects on first use and keeps idle connections for reuse. It can be sent to another process.
-    While it has a `lease`, a transaction opens only if the lease is still held.
+    It connects on first use and keeps idle connections for reuse. Threads may share it, and it can be sent to another
+    process.
     """
 
     def __init__(self, url: str | None = None) -> None:
         self._url = url or os.environ.get(URL_VARIABLE) or None
         self.embedded = self._url is None
-        self.lease: Lease | None = None
         self._server: EmbeddedServer | None = None
         self._idle: list[psycopg.Connection[Row]] = []
-        self._checked = False
 
     def __repr__(self) -> str:
         return "Database()"  # a URL may hold a password, and schedulers log their tasks' arguments
 
     def __getstate__(self) -> dict[str, Any]:
-        """Have the other process start no server, and check the schema against its own release."""
-        return {**self.__dict__, "_url": self.url, "_server": None, "_idle": [], "_checked": False}
+        """Have the other process start no server."""
+        return {**self.__dict__, "_url": self.url, "_server": None, "_idle": []}
 
     def __del__(self) -> None:
         self.close()
@@ -117,27 +106,10 @@ class Database:
         try:
             return psycopg.connect(autocommit=True, prepare_threshold=None, row_factory=dict_row, **options)
         except psycopg.OperationalError as error:
-            # A job that is under way leaves the server alone: someone has stopped it.
-            if self._server and not self.lease and not self._server.running():
+            if self._server and self._may_restart_server() and not self._server.running():
                 self._server.start()
                 return self.connect()
             raise UnreachableError(f"Cannot connect to the database: {str(error).splitlines()[0]}") from None
-
-    @contextmanager
-    def transaction(self, *, snapshot: bool = False) -> Iterator[Transaction]:
-        """Commit on success and roll back on error. With `snapshot`, all queries see the same state of the data."""
-        if not self._checked:
-            from zoneclf.db.schema import require_current
-
-            require_current(self)
-            self._checked = True
-        with self.unchecked_transaction(snapshot=snapshot) as tx:
-            if (lease := self.lease) and not tx.value("runs.join_writers", dataset=lease.dataset, token=lease.token):
-                raise ZoneclfError(
-                    f"The job has lost its lock on {lease.dataset} with its connection, so it stops. "
-                    "Run it again to finish the work."
-                )
-            yield tx
 
     @contextmanager
     def unchecked_transaction(self, *, snapshot: bool = False) -> Iterator[Transaction]:
@@ -157,6 +129,9 @@ class Database:
         """Close the idle connections."""
         while self._idle:
             self._idle.pop().close()
+
+    def _may_restart_server(self) -> bool:
+        return True
 
     def _working_connection(self) -> psycopg.Connection[Row]:
         """Reuse an idle connection, unless a restart or a timeout has ended it."""

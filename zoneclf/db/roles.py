@@ -4,7 +4,7 @@ import re
 
 import psycopg
 
-from zoneclf.db.connection import Database, Row
+from zoneclf.db import Database, Row
 from zoneclf.errors import InputError, ZoneclfError
 
 ROLES = {

@@ -1,15 +1,11 @@
 """Compares a database's schema with the one that this release needs."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from zoneclf import __version__
 from zoneclf.db import files
+from zoneclf.db.connection import Transaction
 from zoneclf.errors import ZoneclfError
-
-if TYPE_CHECKING:
-    from zoneclf.db.connection import Database, Transaction
 
 
 def schema_state(tx: Transaction) -> Literal["missing", "older", "current"]:
@@ -17,7 +13,7 @@ def schema_state(tx: Transaction) -> Literal["missing", "older", "current"]:
     installed = tx.row("schema.installed") if tx.value("schema.exists") else None
     if installed is None:
         return "missing"
-    if installed["revision"] not in files.revisions() or _numbers(installed["release"]) > _numbers(__version__):
+    if installed["revision"] not in files.revisions() or _is_later(installed["release"]):
         raise ZoneclfError(
             f"The database has a newer schema (revision {installed['revision']}, written by zoneclf "
             f"{installed['release']}) than this zoneclf {__version__} knows. Upgrade the program."
@@ -26,17 +22,9 @@ def schema_state(tx: Transaction) -> Literal["missing", "older", "current"]:
     return "current" if current else "older"
 
 
-def require_current(database: Database) -> None:
-    """Install the schema in an empty database. An older one is upgraded unasked only on the embedded server."""
-    with database.unchecked_transaction() as tx:
-        state = schema_state(tx)
-    if state == "older" and not database.embedded:
-        raise ZoneclfError("The database has an older schema. Run `zoneclf db upgrade` as its owner.")
-    if state != "current":
-        from zoneclf.db.upgrade import upgrade
+def _is_later(release: str) -> bool:
+    if release == __version__:
+        return False
+    from packaging.version import Version
 
-        upgrade(database)
-
-
-def _numbers(release: str) -> list[int]:
-    return [int(part) for part in release.split(".")[:3]]
+    return Version(release) > Version(__version__)

@@ -1,11 +1,9 @@
 """Upgrades and downgrades: Alembic for the tables, then the functions, views and triggers of sql/, applied whole."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import psycopg
 import sqlalchemy
@@ -14,48 +12,45 @@ from alembic.config import Config
 from psycopg.rows import tuple_row
 
 from zoneclf import __version__
-from zoneclf.db import files
-from zoneclf.db.connection import Transaction
+from zoneclf.db import files, objects
+from zoneclf.db.connection import Connections, Transaction
 from zoneclf.db.schema import schema_state
 from zoneclf.errors import ZoneclfError
-
-if TYPE_CHECKING:
-    from zoneclf.db.connection import Database
 
 OLDEST = {"PostgreSQL": (15, 0), "PostGIS": (3, 3), "pgvector": (0, 7)}
 
 
-def upgrade(database: Database) -> bool:
+def upgrade(database: Connections) -> bool:
     """Bring the schema up to date in one transaction, and tell whether anything had to change."""
     with migration(database) as (config, tx):
-        if schema_state(tx) == "current":
+        if (state := schema_state(tx)) == "current":
             return False
         _create_extensions(tx)
         _require_versions(tx)
         tx.run("schema.create")
         tx.run("schema.configure")  # again, now that the extensions' schemas are known
-        with plain_rows(tx):
-            command.upgrade(config, "head")
-        try:
-            _apply_objects(tx)
-        except (psycopg.errors.InvalidFunctionDefinition, psycopg.errors.InvalidTableDefinition):
-            _drop_objects(tx)  # a view's columns or a function's result have changed, which REPLACE cannot do
-            _apply_objects(tx)
-        tx.run("roles.grant")
+        if state == "missing":
+            _migrate(config, tx)
+            objects.apply(tx)
+        elif tx.value("schema.installed") == files.revisions()[-1]:
+            objects.replace(tx)
+        else:
+            with objects.made_anew(tx):  # A migration cannot alter a column that a view reads.
+                _migrate(config, tx)
         tx.run("schema.record", release=__version__, digest=files.objects_digest())
     return True
 
 
-def downgrade(database: Database, revision: str) -> None:
+def downgrade(database: Connections, revision: str) -> None:
     """Go back to an earlier revision, or to `base`, which removes every table. `upgrade` restores the views."""
     with migration(database) as (config, tx):
-        _drop_objects(tx)
+        objects.drop(tx)
         with plain_rows(tx):
             command.downgrade(config, revision)
 
 
 @contextmanager
-def migration(database: Database) -> Iterator[tuple[Config, Transaction]]:
+def migration(database: Connections) -> Iterator[tuple[Config, Transaction]]:
     """Open the transaction that Alembic works in. Only one is open at a time in a database."""
     raw = database.connect()
     raw.autocommit = False
@@ -81,21 +76,9 @@ def plain_rows(tx: Transaction) -> Iterator[None]:
         tx.connection.row_factory = usual
 
 
-def _apply_objects(tx: Transaction) -> None:
-    with tx.connection.transaction():
-        for source in files.objects().values():
-            tx.connection.execute(source)
-
-
-def _drop_objects(tx: Transaction) -> None:
-    tx.run("schema.name_objects", names=list(files.objects()))
-    try:
-        tx.run("schema.drop_objects")
-    except psycopg.errors.DependentObjectsStillExist as error:
-        raise ZoneclfError(
-            "zoneclf's views and functions must be made anew, and objects of yours rest on them. "
-            f"Save and drop those, then try again:\n{error.diag.message_detail}"
-        ) from None
+def _migrate(config: Config, tx: Transaction) -> None:
+    with plain_rows(tx):
+        command.upgrade(config, "head")
 
 
 def _require_versions(tx: Transaction) -> None:

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import psycopg
 
 from zoneclf.db import Database, Row, Transaction
-from zoneclf.db.connection import Lease
+from zoneclf.db.database import Lease
 from zoneclf.errors import InputError, ZoneclfError
 from zoneclf.progress import track
 from zoneclf.redaction import redact
@@ -134,5 +134,13 @@ class Context:
 
 
 def as_json(value: Any) -> str:
-    """Write settings or counts as JSON, with paths and dates as text."""
-    return json.dumps(value, default=str)
+    """Write settings or counts as JSON, with paths and dates as text, and with no password or token."""
+    return json.dumps(_without_secrets(json.loads(json.dumps(value, default=str))))
+
+
+def _without_secrets(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {redact(key): _without_secrets(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_without_secrets(each) for each in value]
+    return redact(value) if isinstance(value, str) else value

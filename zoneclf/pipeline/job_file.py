@@ -16,6 +16,7 @@ from zoneclf.named_files import read_toml, split_owner
 from zoneclf.options import checked, pick
 from zoneclf.pipeline.evaluate import EvaluateOptions
 from zoneclf.pipeline.run import RunOptions, check_early
+from zoneclf.web import is_address
 
 Options = dict[str, Any]
 
@@ -138,7 +139,8 @@ def _located(folder: Path, key: str, value: Any) -> Any:
 
 def _owned_file(folder: Path, argument: str) -> str:
     owner, file = split_owner(argument, folder)
-    return _beside(folder, file) if owner is None else f"{owner}={_beside(folder, file)}"
+    located = file if is_address(file) else _beside(folder, file)
+    return located if owner is None else f"{owner}={located}"
 
 
 def _beside(folder: Path, path: str) -> str:
