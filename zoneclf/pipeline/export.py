@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypedDict, Unpack
 
+from zoneclf.destination import draft_of
 from zoneclf.errors import InputError
-from zoneclf.export.destination import draft_of
 from zoneclf.options import checked
 from zoneclf.pipeline import inputs
 from zoneclf.pipeline.context import Context
