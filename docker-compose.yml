@@ -58,7 +58,8 @@ services:
 
   worker:
     <<: *zoneclf
-    command: dask worker tcp://scheduler:8786 --nthreads 1 --no-dashboard
+    # By default Dask gives a worker the RAM of one CPU, and pauses it for good once models and libraries fill that.
+    command: dask worker tcp://scheduler:8786 --nthreads 1 --memory-limit 0 --no-dashboard
     scale: 2
     depends_on: [scheduler]
 

@@ -8,7 +8,7 @@ from tests.conftest import SMALL_ENCODER
 from tests.operations.support import Job, assert_as_built_anew, edit, gate, wait_until
 from zoneclf import Dataset, InputError, ZoneclfError
 from zoneclf.db import Database
-from zoneclf.pipeline import predict
+from zoneclf.pipeline import predict, workers
 from zoneclf.pipeline.workers import connect, map_on_cluster
 
 
@@ -18,15 +18,15 @@ def cluster(tmp_path_factory):
     file = tmp_path_factory.mktemp("dask") / "scheduler.json"
     shared = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", file)
     scheduler = Job("scheduler", "--port", 0, *shared, module="dask")
-    workers = [Job("worker", "--no-nanny", "--nthreads", 1, *shared, module="dask") for _ in range(2)]
+    processes = [Job("worker", "--no-nanny", "--nthreads", 1, *shared, module="dask") for _ in range(2)]
     try:
         wait_until(lambda: "Register worker" in scheduler.output, scheduler)
         address = json.loads(file.read_text())["address"]
         with connect(address) as client:
             client.wait_for_workers(2, timeout=120)
-        yield SimpleNamespace(address=address, scheduler=scheduler, workers=workers)
+        yield SimpleNamespace(address=address, scheduler=scheduler, workers=processes)
     finally:
-        for job in (*workers, scheduler):
+        for job in (*processes, scheduler):
             job.kill()
 
 
@@ -67,6 +67,21 @@ def test_an_error_keeps_its_kind_and_no_log_shows_the_password(cluster, tmp_path
     assert "s3cret" not in logs
 
 
+def test_a_paused_worker_ends_the_job_with_a_message(cluster, database, monkeypatch):
+    def limit_memory(size, dask_worker):
+        dask_worker.memory_manager.memory_limit = size
+
+    monkeypatch.setattr(workers, "LOOK_EVERY_S", 0.1)
+    with connect(cluster.address) as client:
+        client.run(limit_memory, 1_000_000)
+        try:
+            wait_until(lambda: all("Pausing worker" in job.output for job in cluster.workers), cluster.scheduler)
+            with pytest.raises(ZoneclfError, match=r"paused for lack of memory.*--memory-limit"):
+                list(map_on_cluster(cluster.address, touch, database, [1]))
+        finally:
+            client.run(limit_memory, 10**12)
+
+
 @pytest.mark.parametrize("address", ["bad://", "tcp://", "tcp://:port"])
 def test_a_wrong_address_is_refused(address):
     with pytest.raises(InputError, match="Write it as tcp://host:8786"):
@@ -75,7 +90,7 @@ def test_a_wrong_address_is_refused(address):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"zoneclf\[dask\]"):
+    with pytest.raises(InputError, match=r"\.\[dask\]"):
         connect("tcp://")
 
 

@@ -13,6 +13,7 @@ import typer
 from zoneclf import __version__
 from zoneclf.cli import logs, output
 from zoneclf.errors import InputError, ZoneclfError
+from zoneclf.options import flag
 from zoneclf.pipeline import Dataset
 
 log = logging.getLogger(__name__)
@@ -64,7 +65,7 @@ def command(
             if status := getattr(result, "exit_status", 0):
                 raise typer.Exit(status)
 
-        parameters = [flag for each in own for flag in _flags(each)]
+        parameters = [one for each in own for one in _flags(each)]
         parameters.append(_flag("json", bool, "Print the result as JSON."))
         parameters.append(_flag("log_format", logs.Format, "How to write logs to standard error.", "text"))
         call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -86,20 +87,25 @@ def _flags(parameter: inspect.Parameter) -> list[inspect.Parameter]:
             _flag("scheduler", str, "The address of a Dask scheduler to do the work on."),
         ]
     if parameter.kind is parameter.VAR_KEYWORD:
-        return [_flag(key, *get_args(hint)) for key, hint in _keys(parameter).items()]
+        return [
+            _flag(key, kind, next(note for note in notes if isinstance(note, str)))
+            for key, (kind, *notes) in ((key, get_args(hint)) for key, hint in _keys(parameter).items())
+        ]
     return [parameter.replace(kind=parameter.KEYWORD_ONLY)]
 
 
 def _flag(key: str, kind: Any, summary: str, default: Any = None) -> inspect.Parameter:
     if get_origin(kind) is Sequence:
         kind = list[_plain(get_args(kind)[0])]  # type: ignore[misc]
-    option = typer.Option(f"--{key.replace('_', '-')}", help=summary, show_default=False)
+    option = typer.Option(flag(key), help=summary, show_default=False)
     annotation = Annotated[_plain(kind), option]  # type: ignore[valid-type]
     return inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
 def _plain(kind: Any) -> Any:
     """Read as text what Python callers may also give as a path, a date or a mapping."""
+    if get_origin(kind) is Annotated:
+        return _plain(get_args(kind)[0])
     return str if str in get_args(kind) and get_origin(kind) is not list else kind
 
 

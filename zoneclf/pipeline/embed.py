@@ -7,14 +7,14 @@ from typing import Annotated, Literal, TypedDict, Unpack
 from zoneclf.db.progress import Progress
 from zoneclf.embedding import store
 from zoneclf.embedding.sources import DEFAULT_ENCODER
-from zoneclf.errors import InputError
-from zoneclf.options import checked
+from zoneclf.options import between, checked, valid
 from zoneclf.pipeline.batching import batches
 from zoneclf.pipeline.context import Context
 
 LongText = Literal["windows", "truncate"]
 
-MOST_WORDS = 1_000_000
+Words = Annotated[int, between(1, 1_000_000)]
+
 BATCH_BYTES = 100_000  # some seconds of work: the most that an interruption loses
 
 
@@ -22,7 +22,7 @@ class EmbedOptions(TypedDict, total=False):
     """How texts become vectors. The dataset keeps what is given."""
 
     encoder: Annotated[str, f"A sentence-transformers model, by name or folder. At first {DEFAULT_ENCODER}."]
-    words: Annotated[int, "How many words of each text to read. At first 200."]
+    words: Annotated[Words, "How many words of each text to read. At first 200."]
     long_text: Annotated[LongText, "Past the encoder's token limit, pool windows (at first) or truncate."]
 
 
@@ -42,7 +42,7 @@ def embed(context: Context, **options: Unpack[EmbedOptions]) -> Embedded:
     options = checked(options, EmbedOptions)
     context.settings()
     with context.recorded("embed", options) as run:
-        words = checked_words(options.get("words", context.settings()["words"]))
+        words = options.get("words", context.settings()["words"])
         encoder_id = choose_encoder(context, options.get("encoder"), options.get("long_text"))
         with context.database.transaction() as tx:
             tx.run("embeddings.store_settings", dataset=context.name, encoder_id=encoder_id, words=words)
@@ -71,7 +71,7 @@ def choose_encoder(context: Context, name: str | None = None, long_text: LongTex
 def refresh_embeddings(context: Context, encoder_id: int, words: int) -> None:
     """Bring the vectors that another stage needs up to date. No setting changes, and only work is recorded."""
     with context.database.transaction() as tx:
-        if not _progress(encoder_id, checked_words(words)).stale_plans(tx, context.name):
+        if not _progress(encoder_id, words).stale_plans(tx, context.name):
             return
         encoder = store.describe(tx, encoder_id)
     settings = {"encoder": encoder["name"], "words": words, "long_text": encoder["long_text"]}
@@ -85,9 +85,7 @@ def _progress(encoder_id: int, words: int) -> Progress:
 
 def checked_words(words: int) -> int:
     """Refuse a word limit that is out of range."""
-    if not isinstance(words, int) or not 1 <= words <= MOST_WORDS:
-        raise InputError(f"--words is {words!r}. Pass a whole number from 1 to {MOST_WORDS:,}.")
-    return words
+    return int(valid("--words", words, Words))
 
 
 def _catch_up(context: Context, encoder_id: int, words: int) -> dict[str, int]:

@@ -4,23 +4,18 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
-from difflib import get_close_matches
 from pathlib import Path
-from types import UnionType
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any
 
 from zoneclf.errors import InputError
 from zoneclf.ingest.options import IngestOptions
 from zoneclf.named_files import read_toml, split_owner
-from zoneclf.options import checked, pick
+from zoneclf.options import advice, checked, pick
 from zoneclf.pipeline.evaluate import EvaluateOptions
 from zoneclf.pipeline.run import RunOptions, check_early
 from zoneclf.web import is_address
 
 Options = dict[str, Any]
-
-_KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false", date: "a date"}
 
 
 class _SourceKeys(IngestOptions, total=False):
@@ -86,42 +81,12 @@ def _source(shared: Options, own: Options) -> tuple[list[str], Options]:
 
 
 def _table(table: Mapping[str, Any], declared: type, folder: Path, place: str) -> Options:
-    kinds, given = get_type_hints(declared), {key.replace("-", "_"): value for key, value in table.items()}
-    for key, value in given.items():
-        if key not in kinds:
-            raise InputError(f"There is no key {key!r} {place}. {_advice(key, kinds)}")
-        if not _fits(value, kinds[key]):
-            raise InputError(f"{key} {place} must be {_in_words(kinds[key])}.")  # the value may hold a password
-    return {key: _located(folder, key, value) for key, value in checked(given, declared).items()}
-
-
-def _advice(key: str, known: Mapping[str, Any]) -> str:
-    if key in _JobKeys.__annotations__:
-        return "Move it above the first [table]."
-    close = get_close_matches(key, known, 1)
-    return f"Did you mean {close[0]}?" if close else f"The keys are: {', '.join(known)}."
-
-
-def _fits(value: Any, kind: Any) -> bool:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin is Literal:
-        return value in parts
-    if origin is UnionType:
-        return any(_fits(value, part) for part in parts)
-    if origin is Sequence:
-        return all(_fits(each, parts[0]) for each in (value if isinstance(value, list) else [value]))
-    return isinstance(value, dict) if origin is Mapping else type(value) in (kind, int if kind is float else kind)
-
-
-def _in_words(kind: Any) -> str:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin is Literal:
-        return "one of " + ", ".join(f'"{part}"' for part in parts)
-    if origin is UnionType:
-        return " or ".join(_in_words(part) for part in parts if part is not Path)
-    if origin is Sequence:
-        return f"{_in_words(parts[0])}, or a list of such"
-    return "a table" if origin is Mapping else _KINDS[kind]
+    given, known = {key.replace("-", "_"): value for key, value in table.items()}, list(declared.__annotations__)
+    for key in sorted(given.keys() - known):
+        remedy = "Move it above the first [table]." if key in _JobKeys.__annotations__ else advice(key, known)
+        raise InputError(f"There is no key {key!r} {place}. {remedy}")
+    values = checked(given, declared, named=lambda key: f"{key} {place}", strict=True)
+    return {key: _located(folder, key, value) for key, value in values.items()}
 
 
 def _located(folder: Path, key: str, value: Any) -> Any:

@@ -7,20 +7,19 @@ from typing import Annotated, TypedDict, Unpack
 from zoneclf.db import Database
 from zoneclf.embedding import store
 from zoneclf.errors import InputError
-from zoneclf.options import checked
+from zoneclf.options import between, checked
 from zoneclf.pipeline.context import Context
 from zoneclf.pipeline.embed import choose_encoder, refresh_embeddings
 
 log = logging.getLogger(__name__)
 
 DEFAULT_LIMIT = 10
-LARGEST_LIMIT = 1_000_000
 
 
 class SearchOptions(TypedDict, total=False):
     """Which zones to list."""
 
-    limit: Annotated[int, f"How many zones to list. By default {DEFAULT_LIMIT}."]
+    limit: Annotated[int, f"How many zones to list. By default {DEFAULT_LIMIT}.", between(1, 1_000_000)]
     copies: Annotated[bool, "List every zone that has a text, not one for each text."]
 
 
@@ -41,8 +40,6 @@ def search(context: Context, text: str, **options: Unpack[SearchOptions]) -> lis
     """List the zones whose texts mean most nearly `text`, in any language, best first. The query is not stored."""
     options = checked(options, SearchOptions)
     limit, copies = options.get("limit", DEFAULT_LIMIT), options.get("copies", False)
-    if not isinstance(limit, int) or not 1 <= limit <= LARGEST_LIMIT:
-        raise InputError(f"--limit is {limit!r}. Pass a whole number from 1 to {LARGEST_LIMIT:,}.")
     with context.database.transaction() as tx:
         query = tx.value("search.clean_query", text=text)
     if query is None:

@@ -21,6 +21,8 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 WAIT_FOR_WORKERS_S = 600
+LOOK_EVERY_S = 5
+MOST_LOOKS_AT_A_STALL = 6
 
 _turn = threading.Lock()  # the models seed generators that all threads of a process share
 
@@ -50,7 +52,7 @@ def map_on_cluster(
         )
         try:
             while futures:
-                yield futures.popleft().result()
+                yield _result(client, futures.popleft())
         except UnreachableError as error:
             remedy = "The embedded server serves only its own user and machine: set ZONECLF_DATABASE_URL to another."
             raise ZoneclfError(f"On a Dask worker: {error} {remedy if database.embedded else ''}".strip()) from None
@@ -60,13 +62,34 @@ def map_on_cluster(
             raise ZoneclfError(f"The Dask scheduler at {address} went away. Run it again to finish.") from None
 
 
+def _result(client: Any, future: Any) -> Any:
+    """Wait for a task. Dask would wait for ever on a paused worker, since zoneclf's hold nothing to spill."""
+    stalls = 0
+    while stalls < MOST_LOOKS_AT_A_STALL:
+        try:
+            return future.result(LOOK_EVERY_S)
+        except TimeoutError:
+            if future.done():  # Either the task has just ended, or this is its own error.
+                return future.result()
+            stalls = stalls + 1 if client.run_on_scheduler(_is_stalled) else 0
+    raise ZoneclfError(
+        "A Dask worker is paused for lack of memory, and its tasks wait. "
+        "Start the workers with --memory-limit 4GB or more, or 0 for none, and run it again to finish."
+    )
+
+
+def _is_stalled(dask_scheduler: Any) -> bool:
+    workers = dask_scheduler.workers.values()
+    return any(each.status.name == "paused" for each in workers) and not any(each.executing for each in workers)
+
+
 def connect(address: str) -> Any:
     """Give a client of the scheduler."""
     try:
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise InputError("--scheduler needs Dask. Install it: pip install 'zoneclf[dask]'") from None
+        raise InputError("--scheduler needs Dask. Run pip install '.[dask]', in zoneclf's folder.") from None
     try:
         get_address_host_port(address)  # the client takes a minute to refuse a wrong address
         return Client(address, set_as_default=False)
