@@ -7,7 +7,7 @@ SELECT string_agg(
        ) AS records,
        string_agg(
            textsend(z.region) || '\x00' || textsend(coalesce(z.symbol, '')) || '\x00'
-           || textsend(coalesce(training_label(z.reviewed_label, z.review_outdated, z.supplied_label, z.map_label), '')) || '\x00', ''
+           || textsend(coalesce(z.known_label, '')) || '\x00', ''
        ) AS names
 FROM zone z
 LEFT JOIN shape s USING (fid)
@@ -36,6 +36,6 @@ SELECT array_agg(fid)::text FROM (
     SELECT fid FROM near
     UNION
     SELECT fid FROM zone
-    WHERE %(plan_labels)s AND coalesce(reviewed_label, supplied_label, map_label) IS NOT NULL
+    WHERE %(plan_labels)s AND known_label IS NOT NULL
       AND plan_id = ANY (ARRAY(SELECT DISTINCT plan_id FROM zone JOIN near USING (fid)))
 ) read;

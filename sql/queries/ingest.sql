@@ -1,6 +1,6 @@
 -- name: fingerprints
 -- The plans of a dataset, each with the state of its source at the last ingest.
-SELECT id, name, source_id, source_path, source_fingerprint, zone_count,
+SELECT id, name, source_id, source_path, source_fingerprint, source_digest, zone_count,
        (SELECT count(*) FROM rejected_feature WHERE plan_id = plan.id) AS rejected
 FROM plan WHERE dataset = %(dataset)s ORDER BY name;
 
@@ -24,11 +24,15 @@ SELECT pg_advisory_xact_lock(hashtextextended('zoneclf ingest ' || %(key)s, 0));
 
 -- name: find_plan
 -- The plan of that name, else with that id in its file, else from that file and layer.
-SELECT id, name, source_path, valid_from, valid_to
+-- A stored id may still end in the date of an approval, as French plans' ids once did here.
+SELECT id, name, source_path, source_digest, reading, valid_from, valid_to
 FROM plan
 WHERE dataset = %(dataset)s AND (
     name = %(chosen)s
     OR %(chosen)s::text IS NULL AND source_id = %(source_id)s
+    OR %(chosen)s::text IS NULL AND starts_with(source_id, %(source_id)s)
+       AND substr(source_id, length(%(source_id)s) + 1) ~ '^_?(19|20)[0-9]{6}(_|$)'
+       AND NOT EXISTS (SELECT FROM plan WHERE (dataset, source_id) = (%(dataset)s, %(source_id)s))
     OR %(chosen)s::text IS NULL AND %(source_id)s::text IS NULL AND source_id IS NULL AND source_path = %(path)s
        AND (source_layer = %(layer)s OR %(only_layer)s)
 )
@@ -38,15 +42,20 @@ ORDER BY name;
 -- Makes a plan, unless the name is taken.
 INSERT INTO plan (dataset, name) VALUES (%(dataset)s, %(name)s)
 ON CONFLICT (dataset, name) DO NOTHING
-RETURNING id, name, source_path, valid_from, valid_to;
+RETURNING id, name, source_path, source_digest, reading, valid_from, valid_to;
 
 -- name: describe_plan
 -- Records where a plan came from.
 UPDATE plan
 SET source_id = %(source_id)s, source_path = %(path)s, source_layer = %(layer)s, source_crs = %(crs)s,
-    source_fingerprint = %(fingerprint)s, valid_from = %(valid_from)s::date, valid_to = %(valid_to)s::date,
+    source_fingerprint = %(fingerprint)s, source_digest = %(digest)s,
+    valid_from = %(valid_from)s::date, valid_to = %(valid_to)s::date,
     zone_count = %(zones)s, ingested_at = now()
 WHERE id = %(plan_id)s;
+
+-- name: move_plan
+-- Notes that a plan's file now lies elsewhere.
+UPDATE plan SET source_path = %(path)s WHERE id = %(plan_id)s;
 
 -- name: forget_fingerprint
 -- Makes the next ingest of a plan read its files again.
@@ -55,7 +64,7 @@ UPDATE plan SET source_fingerprint = NULL WHERE id = %(plan_id)s;
 -- name: copy_zones
 -- The zones of a new plan.
 COPY zone (plan_id, dataset, plan, region, zone_id, symbol, name, map_text, map_label, attributes,
-           area_m2, perimeter_m, geom, line_geom, point_geom)
+           area_m2, perimeter_m, geom, line_geom, point_geom, map_overlay)
 FROM STDIN (FORMAT binary);
 
 -- name: repeated_plan
@@ -92,7 +101,7 @@ WHERE plan_id = %(plan_id)s AND %(spellings)s::jsonb ? map_label;
 -- Makes room for a plan's new zones, and for the pairs that they form with its stored ones.
 CREATE TEMPORARY TABLE incoming ON COMMIT DROP AS
 SELECT plan_id, dataset, plan, region, zone_id, symbol, name, map_text, map_label, attributes,
-       area_m2, perimeter_m, geom, line_geom, point_geom
+       area_m2, perimeter_m, geom, line_geom, point_geom, map_overlay
 FROM zone WITH NO DATA;
 ALTER TABLE incoming ADD position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY;
 CREATE TEMPORARY TABLE pair (position bigint PRIMARY KEY, fid bigint UNIQUE) ON COMMIT DROP;
@@ -100,7 +109,7 @@ CREATE TEMPORARY TABLE pair (position bigint PRIMARY KEY, fid bigint UNIQUE) ON 
 -- name: copy_incoming
 -- The new zones of a stored plan.
 COPY incoming (plan_id, dataset, plan, region, zone_id, symbol, name, map_text, map_label, attributes,
-               area_m2, perimeter_m, geom, line_geom, point_geom)
+               area_m2, perimeter_m, geom, line_geom, point_geom, map_overlay)
 FROM STDIN (FORMAT binary);
 
 -- name: analyze_incoming
@@ -111,72 +120,102 @@ ANALYZE incoming (position);
 -- Gives the new labels the dataset's spelling.
 UPDATE incoming SET map_label = %(spellings)s::jsonb ->> map_label WHERE %(spellings)s::jsonb ? map_label;
 
--- name: pair_by_id
--- Pairs the zones whose id occurs once on each side. Grouping, unlike a join, is linear whatever the statistics say.
-INSERT INTO pair (position, fid)
-SELECT min(position), min(fid)
-FROM (
-    SELECT zone_id, position, NULL::bigint AS fid FROM incoming
-    UNION ALL
-    SELECT zone_id, NULL, fid FROM zone WHERE plan_id = %(plan_id)s
-) sides
-WHERE zone_id IS NOT NULL
-GROUP BY zone_id
-HAVING count(position) = 1 AND count(fid) = 1;
-
--- name: pair_by_shape
--- Pairs the others that have the same id or none, symbol and outline. Zones that lie on one another go by their words first.
+-- name: pair_by_outline
+-- Pairs zones that have the same outline, and the same id and wording as far as those are asked for.
+-- Grouping, unlike a join, is linear whatever the statistics say.
 WITH sides AS (
-    SELECT position, NULL::bigint AS fid, zone_id, symbol, CASE WHEN %(same_words)s THEN hashtext(concat(map_text, region)) END AS words,
-           attributes, md5(ST_AsBinary(coalesce(geom, line_geom, point_geom))) AS outline
+    SELECT position, NULL::bigint AS fid, zone_id, symbol, map_text, region, attributes, coalesce(geom, line_geom, point_geom) AS shape
     FROM incoming WHERE NOT EXISTS (SELECT FROM pair WHERE pair.position = incoming.position)
     UNION ALL
-    SELECT NULL, fid, zone_id, symbol, CASE WHEN %(same_words)s THEN hashtext(concat(map_text, region)) END,
-           attributes, md5(ST_AsBinary(coalesce(geom, line_geom, point_geom)))
+    SELECT NULL, fid, zone_id, symbol, map_text, region, attributes, coalesce(geom, line_geom, point_geom)
     FROM zone WHERE plan_id = %(plan_id)s AND NOT EXISTS (SELECT FROM pair WHERE pair.fid = zone.fid)
+), keyed AS (
+    SELECT position, fid, attributes, outline_hash(shape) AS outline,
+           hashtextextended(concat_ws(chr(31), CASE WHEN %(id)s THEN zone_id END, CASE WHEN %(symbol)s THEN symbol END,
+                                      CASE WHEN %(text)s THEN concat(map_text, region) END), 0) AS likeness
+    FROM sides
 )
 INSERT INTO pair (position, fid)
 SELECT min(position), min(fid)
-FROM (
-    SELECT *, row_number() OVER (PARTITION BY outline, zone_id, symbol, words, fid IS NULL ORDER BY attributes, fid) AS copy
-    FROM sides
-) numbered
-GROUP BY outline, zone_id, symbol, words, copy
+FROM (SELECT *, row_number() OVER (PARTITION BY outline, likeness, fid IS NULL ORDER BY attributes, fid) AS copy FROM keyed) numbered
+GROUP BY outline, likeness, copy
 HAVING count(*) = 2;
 
+-- name: pair_by_id
+-- Pairs the others whose id occurs once on each side, if they share over half of their ground: an id whose outline has jumped
+-- elsewhere was renumbered. Lines and points may have moved 20 m. With `anywhere`, the ground does not count.
+INSERT INTO pair (position, fid)
+SELECT position, fid
+FROM (
+    SELECT min(position) AS position, min(fid) AS fid
+    FROM (
+        SELECT zone_id, position, NULL::bigint AS fid FROM incoming WHERE NOT EXISTS (SELECT FROM pair WHERE pair.position = incoming.position)
+        UNION ALL
+        SELECT zone_id, NULL, fid FROM zone WHERE plan_id = %(plan_id)s AND NOT EXISTS (SELECT FROM pair WHERE pair.fid = zone.fid)
+    ) sides
+    WHERE zone_id IS NOT NULL
+    GROUP BY zone_id
+    HAVING count(position) = 1 AND count(fid) = 1
+) same
+WHERE %(anywhere)s OR (
+    SELECT CASE WHEN old.geom IS NOT NULL THEN ST_Area(ST_Intersection(old.geom, new.geom)) > greatest(ST_Area(old.geom), ST_Area(new.geom)) / 2
+                ELSE ST_HausdorffDistance(ST_Envelope(coalesce(old.line_geom, old.point_geom)), ST_Envelope(coalesce(new.line_geom, new.point_geom))) < 2e-4
+                     AND old.symbol IS NOT DISTINCT FROM new.symbol
+           END
+    FROM zone old, incoming new WHERE old.fid = same.fid AND new.position = same.position
+);
+
+-- name: list_unpaired
+-- The stored zones that are still without a successor.
+CREATE TEMPORARY TABLE unpaired ON COMMIT DROP AS
+SELECT fid, key, zone_id, symbol, map_text, ST_Dimension(shape) AS dimension, footprint(shape) AS ground, box_point(shape) AS box
+FROM zone, coalesce(geom, line_geom, point_geom) AS shape
+WHERE plan_id = %(plan_id)s AND NOT EXISTS (SELECT FROM pair WHERE pair.fid = zone.fid);
+
+-- name: index_unpaired
+-- Each new zone is compared with a few of them only, however many lie on one another.
+CREATE INDEX ON unpaired USING gist (box gist_geometry_ops_nd);
+ANALYZE unpaired (fid);
+
 -- name: pair_by_overlap
--- Pairs the rest that have one symbol or had none, no differing ids, and cover more of each other than of any other zone.
+-- Pairs the rest that fit each other better than any other zone. They share over half of the larger's ground or, with the
+-- same wording or id, of the smaller's.
 WITH new AS MATERIALIZED (
-    SELECT position, zone_id, symbol, zoneclf_store.footprint(coalesce(geom, line_geom, point_geom)) AS ground
-    FROM incoming WHERE NOT EXISTS (SELECT FROM pair WHERE pair.position = incoming.position)
+    SELECT position, zone_id, symbol, map_text, ST_Dimension(shape) AS dimension, footprint(shape) AS ground, box_point(shape) AS box
+    FROM incoming, coalesce(geom, line_geom, point_geom) AS shape
+    WHERE NOT EXISTS (SELECT FROM pair WHERE pair.position = incoming.position)
 ), candidate AS MATERIALIZED (
-    SELECT position, old.fid, old.key, md5(ST_AsBinary(new.ground)) AS outline,
-           least(ST_Area(new.ground), ST_Area(old.ground)) AS smaller, ST_Area(new.ground) + ST_Area(old.ground) AS total,
+    SELECT position, old.fid, old.key, outline_hash(new.ground) AS outline,
+           coalesce(reads_alike(old.symbol, new.symbol), reads_alike(old.map_text, new.map_text), false) AS same_wording,
+           (old.zone_id = new.zone_id) IS true AS same_id, ST_Area(new.ground) AS new_area, ST_Area(old.ground) AS old_area,
            ST_Area(ST_Intersection(new.ground, old.ground)) AS shared
-    FROM new, LATERAL (
-        SELECT fid, key, zoneclf_store.footprint(coalesce(geom, line_geom, point_geom)) AS ground
-        FROM (SELECT * FROM zone WHERE geom && new.ground OR line_geom && new.ground OR point_geom && new.ground OFFSET 0) near
-        WHERE plan_id = %(plan_id)s AND (symbol = new.symbol OR symbol IS NULL) AND (zone_id = new.zone_id) IS NOT false
-          AND (SELECT position FROM pair WHERE pair.fid = near.fid) IS NULL
-        OFFSET 0
-    ) old
+    FROM new, LATERAL (SELECT * FROM unpaired ORDER BY box <<->> new.box LIMIT 6) old
+    WHERE old.ground && new.ground AND old.dimension = new.dimension
 )
 INSERT INTO pair (position, fid)
 SELECT position, fid
 FROM (
     SELECT position, fid,
-           row_number() OVER (PARTITION BY position ORDER BY shared / total DESC, key) AS for_new,
-           row_number() OVER (PARTITION BY fid ORDER BY shared / total DESC, outline) AS for_old
-    FROM candidate WHERE shared > smaller / 2
+           row_number() OVER (PARTITION BY position ORDER BY same_wording DESC, shared / (old_area + new_area) DESC, key) AS for_new,
+           row_number() OVER (PARTITION BY fid ORDER BY same_wording DESC, shared / (old_area + new_area) DESC, outline) AS for_old
+    FROM candidate
+    WHERE shared > CASE WHEN same_wording OR same_id THEN least(old_area, new_area) ELSE greatest(old_area, new_area) END / 2
 ) ranked
 WHERE for_new = 1 AND for_old = 1;
 
 -- name: count_kept
--- The plan's stored zones, and how many stay. An id that turns up far away is another plan's zone, not this one.
-SELECT (SELECT count(*) FROM zone WHERE plan_id = %(plan_id)s) AS stored, count(*) AS kept
-FROM pair JOIN incoming new USING (position) JOIN zone old USING (fid)
-WHERE ST_Expand(coalesce(new.geom, new.line_geom, new.point_geom)::box2d, 1e-3)::geometry
-      && coalesce(old.geom, old.line_geom, old.point_geom)::box2d::geometry;
+-- The plan's stored zones, and how many stay: as themselves, or under their id close by. An id far away is another plan's.
+SELECT count(*) AS stored, count(*) FILTER (WHERE is_paired OR is_near) AS kept
+FROM (
+    SELECT bool_or(pair.fid IS NOT NULL) AS is_paired,
+           bool_or(ST_Expand(coalesce(new.geom, new.line_geom, new.point_geom)::box2d, 1e-3)::geometry
+                   && coalesce(old.geom, old.line_geom, old.point_geom)) AS is_near
+    FROM zone old
+    LEFT JOIN pair USING (fid)
+    LEFT JOIN (SELECT DISTINCT ON (zone_id) * FROM incoming WHERE zone_id IS NOT NULL) new ON new.zone_id = old.zone_id
+    WHERE old.plan_id = %(plan_id)s
+    GROUP BY old.fid
+) zones;
 
 -- name: lost_fields
 -- Which of symbol, text and label some stored zones have from their map, and none of the new ones has.
@@ -190,29 +229,35 @@ WHERE value IS NOT NULL
 GROUP BY field HAVING bool_and(stored) ORDER BY field;
 
 -- name: delete_zones
--- Removes the stored zones that have no successor.
+-- Removes the stored zones that have no successor. The supplied rows that mean them keep their ground.
+WITH kept AS (
+    UPDATE row_anchor a SET ground = coalesce(z.geom, z.line_geom, z.point_geom)
+    FROM zone z
+    WHERE a.file_id IN (SELECT id FROM supplied_file WHERE plan_id = %(plan_id)s) AND z.fid = a.fid
+      AND NOT EXISTS (SELECT FROM pair WHERE pair.fid = z.fid)
+)
 DELETE FROM zone WHERE plan_id = %(plan_id)s AND NOT EXISTS (SELECT FROM pair WHERE pair.fid = zone.fid);
 
 -- name: update_zones
 -- Writes the paired zones that differ.
 UPDATE zone old
-SET (region, zone_id, symbol, name, map_text, map_label, attributes, area_m2, perimeter_m, geom, line_geom, point_geom)
+SET (region, zone_id, symbol, name, map_text, map_label, attributes, area_m2, perimeter_m, geom, line_geom, point_geom, map_overlay)
   = (new.region, new.zone_id, new.symbol, new.name, new.map_text, new.map_label, new.attributes,
-     new.area_m2, new.perimeter_m, new.geom, new.line_geom, new.point_geom)
+     new.area_m2, new.perimeter_m, new.geom, new.line_geom, new.point_geom, new.map_overlay)
 FROM pair JOIN incoming new USING (position)
 WHERE old.fid = pair.fid AND old.plan_id = %(plan_id)s
-  AND (old.region, old.zone_id, old.symbol, old.name, old.map_text, old.map_label, old.attributes,
+  AND (old.region, old.zone_id, old.symbol, old.name, old.map_text, old.map_label, old.attributes, old.map_overlay,
        ST_AsBinary(coalesce(old.geom, old.line_geom, old.point_geom)))
       IS DISTINCT FROM
-      (new.region, new.zone_id, new.symbol, new.name, new.map_text, new.map_label, new.attributes,
+      (new.region, new.zone_id, new.symbol, new.name, new.map_text, new.map_label, new.attributes, new.map_overlay,
        ST_AsBinary(coalesce(new.geom, new.line_geom, new.point_geom)));
 
 -- name: insert_zones
 -- Adds the zones that have no predecessor.
 INSERT INTO zone (plan_id, dataset, plan, region, zone_id, symbol, name, map_text, map_label, attributes,
-                  area_m2, perimeter_m, geom, line_geom, point_geom)
+                  area_m2, perimeter_m, geom, line_geom, point_geom, map_overlay)
 SELECT plan_id, dataset, plan, region, zone_id, symbol, name, map_text, map_label, attributes,
-       area_m2, perimeter_m, geom, line_geom, point_geom
+       area_m2, perimeter_m, geom, line_geom, point_geom, map_overlay
 FROM incoming WHERE NOT EXISTS (SELECT FROM pair WHERE pair.position = incoming.position)
 ORDER BY position;
 

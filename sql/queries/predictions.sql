@@ -102,14 +102,14 @@ ON CONFLICT (dataset, name) DO UPDATE SET colour = excluded.colour, hilucs = exc
 
 -- name: labels
 -- The labels and reviews in some plans.
-SELECT DISTINCT label FROM zone, coalesce(reviewed_label, supplied_label, map_label) AS label
-WHERE plan_id = ANY (%(plans)s::int[]) AND label IS NOT NULL;
+SELECT DISTINCT known_label FROM zone
+WHERE plan_id = ANY (%(plans)s::int[]) AND known_label IS NOT NULL;
 
 -- name: map_labels
 -- Gives those zones their label's class, where it has another name, so that final_class speaks one scheme.
 UPDATE zone SET mapped_class = nullif(m.class, m.label)
 FROM unnest(%(labels)s::text[], %(classes)s::text[]) AS m (label, class)
-WHERE plan_id = ANY (%(plans)s::int[]) AND coalesce(reviewed_label, supplied_label, map_label) = m.label
+WHERE plan_id = ANY (%(plans)s::int[]) AND known_label = m.label
   AND mapped_class IS DISTINCT FROM nullif(m.class, m.label);
 
 -- name: prune

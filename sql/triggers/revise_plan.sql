@@ -12,14 +12,14 @@ BEGIN
         INTO revised, relabelled
         FROM (
             SELECT n.plan_id, n.revision <> o.revision AS changed,
-                   zoneclf_store.training_label(o.reviewed_label, o.review_outdated, o.supplied_label, o.map_label) AS was,
-                   zoneclf_store.training_label(n.reviewed_label, n.review_outdated, n.supplied_label, n.map_label) AS label
+                   o.known_label AS was,
+                   n.known_label AS label
             FROM zones_written n JOIN zones_before o USING (fid)
         ) pairs;
     ELSE
         SELECT array_agg(plan_id), array_agg(plan_id) FILTER (WHERE labelled) INTO revised, relabelled
         FROM (
-            SELECT plan_id, bool_or(coalesce(reviewed_label, supplied_label, map_label) IS NOT NULL) AS labelled
+            SELECT plan_id, bool_or(known_label IS NOT NULL) AS labelled
             FROM zones_written GROUP BY plan_id
         ) plans;
     END IF;

@@ -5,26 +5,18 @@ AS $$
 DECLARE
     moved boolean := ST_AsBinary(coalesce(NEW.geom, NEW.line_geom, NEW.point_geom))
                   <> ST_AsBinary(coalesce(OLD.geom, OLD.line_geom, OLD.point_geom));
-    reworded boolean := (NEW.symbol, zoneclf_store.zone_text(NEW.map_text, NEW.supplied_text))
-       IS DISTINCT FROM (OLD.symbol, zoneclf_store.zone_text(OLD.map_text, OLD.supplied_text));
 BEGIN
     IF moved THEN
         NEW.geometry_revision := nextval('revision');
         DELETE FROM shape WHERE fid = NEW.fid;
     END IF;
-    IF moved OR reworded OR (NEW.region, NEW.zone_id) IS DISTINCT FROM (OLD.region, OLD.zone_id) THEN
+    IF moved OR (NEW.region, NEW.zone_id, NEW.symbol, NEW.name, zoneclf_store.zone_text(NEW.map_text, NEW.supplied_text))
+       IS DISTINCT FROM (OLD.region, OLD.zone_id, OLD.symbol, OLD.name, zoneclf_store.zone_text(OLD.map_text, OLD.supplied_text)) THEN
         NEW.revision := nextval('revision');
+        NEW.first_key := zoneclf_store.lasting_key(OLD);
     END IF;
-    IF reworded AND NEW.reviewed_label IS NOT NULL THEN
-        NEW.review_outdated := NOT EXISTS (
-            SELECT FROM review r
-            WHERE r.fid = NEW.fid
-              AND (r.symbol, r.text_hash) IS NOT DISTINCT FROM
-                  (NEW.symbol, md5(zoneclf_store.zone_text(NEW.map_text, NEW.supplied_text))::uuid)
-        );
-    END IF;
-    IF coalesce(NEW.reviewed_label, NEW.supplied_label, NEW.map_label)
-       IS DISTINCT FROM coalesce(OLD.reviewed_label, OLD.supplied_label, OLD.map_label) THEN
+    -- A trigger cannot read the new known_label yet, as generated columns are worked out after it.
+    IF coalesce(NEW.reviewed_label, NEW.supplied_label, NEW.map_label) IS DISTINCT FROM OLD.known_label THEN
         NEW.mapped_class := NULL;
     END IF;
     RETURN NEW;

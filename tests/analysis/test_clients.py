@@ -36,6 +36,10 @@ def test_every_public_object_has_a_comment_and_a_line_in_the_reference(sql):
 def test_every_spatial_view_is_typed_and_keyed_and_uses_an_index(towns, sql):
     towns.train(model="linear")
     towns.predict()
+    sql(
+        "INSERT INTO zoneclf_store.zone_change (plan_id, region, reworded, area_m2, geom)"
+        " SELECT plan_id, region, false, area_m2, geom FROM zoneclf_store.zone"
+    )
     sql("ANALYZE; SET enable_seqscan = off")
     views = sql(SPATIAL_VIEWS)
     assert {"zones", "zone_predictions", "line_predictions", "disagreements"} <= {row[0] for row in views}
@@ -60,15 +64,6 @@ def test_an_update_stores_and_withdraws_a_review(mixed, database, sql, view):
     assert sql("SELECT review_id FROM zoneclf.reviews") == [(1,)]
     assert sql(update, None) == [("farm", "label")]
     assert sql("SELECT count(*) FROM zoneclf.reviews") == [(0,)]
-
-
-def test_the_same_label_confirms_the_review_of_a_changed_zone(mixed, sql):
-    update = "UPDATE zoneclf.point_predictions SET reviewed_label = 'homes'"
-    sql(update)
-    sql("UPDATE zoneclf_store.zone SET symbol = 'new'")
-    assert sql("SELECT state FROM zoneclf.reviews") == [("changed",)]
-    sql(update)
-    assert sql("SELECT state FROM zoneclf.reviews") == [("current",)]
 
 
 @pytest.mark.parametrize(

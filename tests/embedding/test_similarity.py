@@ -72,7 +72,7 @@ def test_one_zone_stands_for_each_text_unless_copies_are_asked_for(add_plan, sql
 def test_a_review_is_a_label_until_it_is_outdated(add_plan, sql, tiny):
     add_plan("a", TEXTS).embed(encoder=tiny)
     sql("UPDATE zoneclf_store.zone SET map_label = 'old', reviewed_label = 'new' WHERE fid < 4")
-    sql("UPDATE zoneclf_store.zone SET review_outdated = true WHERE fid = 3")
+    sql("UPDATE zoneclf_store.zone SET map_label = NULL, reviewed_label = NULL WHERE fid = 3")
     assert sql("SELECT fid, label FROM zoneclf.similar_zones(1, labelled_only => true)") == [(2, "new")]
 
 

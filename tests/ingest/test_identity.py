@@ -32,24 +32,24 @@ def test_a_shuffled_export_writes_nothing(dataset, sql, blocks, save, ids):
     assert sql("SELECT fid, xmin::text, map_text FROM zoneclf_store.zone ORDER BY fid") == versions
 
 
-def test_zones_without_ids_go_by_symbol_and_overlap(dataset, sql, blocks, save):
+def test_zones_without_ids_go_by_their_ground(dataset, sql, blocks, save):
     zones = blocks(6, symbol="MN").drop(columns="zone_id")
     dataset.ingest(save(zones))
     before = sql(FIDS)
     zones = zones.set_geometry(zones.translate(30, 5))
     zones.loc[5, "symbol"] = "U"
-    assert counts(dataset.ingest(save(zones[::-1]))) == ("updated", 1, 5, 1)
-    assert sql(FIDS)[:5] == before[:5]
-    assert sql(FIDS)[5] != before[5]
+    assert counts(dataset.ingest(save(zones[::-1]))) == ("updated", 0, 6, 0)
+    assert sql(FIDS) == before
 
 
-def test_a_zone_with_an_id_keeps_its_fid_whatever_changes(dataset, sql, blocks, save):
+def test_a_zone_with_an_id_keeps_its_fid_unless_its_outline_jumps(dataset, sql, blocks, save):
     zones = blocks()
     dataset.ingest(save(zones))
     before = sql(FIDS)
     zones.loc[0, ["symbol", "geometry"]] = ["ZP", blocks(row=3).geometry[0]]
-    assert counts(dataset.ingest(save(zones))) == ("updated", 0, 1, 0)
-    assert sql(FIDS) == before
+    zones.loc[1, ["symbol", "geometry"]] = ["ZP", zones.translate(0, 20)[1]]
+    assert counts(dataset.ingest(save(zones))) == ("updated", 1, 1, 1)
+    assert [now == then for now, then in zip(sql(FIDS), before, strict=True)] == [False, True, True, True]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -147,8 +147,6 @@ def test_forgotten_field_options_are_pointed_out_and_can_be_added(dataset, sql, 
     result = dataset.ingest(path, symbol_field="code", text_field="purpose", label_field="use")
     assert (counts(result), result.plans[0].notes) == (("updated", 0, 4, 0), ())
     assert sql("SELECT fid FROM zoneclf.zones ORDER BY 1") == fids
-    with pytest.raises(InputError, match=r"remove 4 of the 4.*--symbol-field"):
-        dataset.ingest(path, text_field="purpose", label_field="use")
     [note] = dataset.ingest(path, symbol_field="code", text_field="purpose").plans[0].notes
     assert "--label-field" in note
 

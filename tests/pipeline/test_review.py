@@ -1,5 +1,3 @@
-import math
-
 import geopandas
 import psycopg
 import pytest
@@ -35,16 +33,21 @@ def fid_of(sql, zone_id):
 
 
 def commonest_group(plan):
-    return plan[plan.text == plan.text.mode()[0]].zone_id.tolist()
+    return max(plan.groupby(["symbol", "text"]).zone_id.agg(list), key=len)
 
 
-def test_the_queue_has_a_row_for_each_text_ranked_by_lesson_and_size(plan, load, sql):
-    rows = load(plan).queue(limit=1000)
-    assert {row["text"]: row["zones"] for row in rows if row["text"]} == plan.text.value_counts().to_dict()
+def test_the_queue_has_a_row_for_each_entry_with_the_most_hectares_in_doubt_first(plan, load):
+    new = load(plan)
+    rows, zones = new.queue(limit=1000), new.predictions().dropna(subset="text")
+    zones["doubt"] = zones.area_m2 * (1 - zones.confidence.fillna(0))
+    entries = zones.groupby(["symbol", "text"]).agg(
+        needs_review=("needs_review", "any"), doubt=("doubt", "sum"), zones=("doubt", "size")
+    )
+    ranked = entries.sort_values(["needs_review", "doubt"], ascending=False).zones
+    assert [((row["symbol"], row["text"]), row["zones"]) for row in rows if row["text"]] == list(ranked.items())
     assert sum(row["zones"] for row in rows) == len(plan)
-    lessons = dict(sql("SELECT fid, uncertainty FROM zoneclf_store.prediction"))
-    worth = [lessons[row["fid"]] * math.log1p(row["zones"]) for row in rows]
-    assert worth == pytest.approx(sorted(worth, reverse=True))
+    new.review(rows[0]["fid"], "Can't tell", whole_group=True)
+    assert [row["fid"] for row in new.queue(limit=1000)] == [row["fid"] for row in rows[1:]]
 
 
 def test_a_review_wins_records_who_survives_an_ingest_and_is_trained_on(plan, load, sql, cli):
@@ -69,17 +72,17 @@ def test_a_group_review_leaves_a_zones_own_alone(plan, load, sql):
     assert sql("SELECT zoneclf.review(%s, 'production', true)", fid_of(sql, named)) == [(1 + len(others),)]
     reviewed = dict(sql("SELECT zone_id, final_class FROM zoneclf.zone_predictions WHERE class_source = 'review'"))
     assert reviewed == {own: "services"} | dict.fromkeys([named, *others], "production")
-    assert plan.text.mode()[0] not in [row["text"] for row in new.queue(limit=1000)]
+    assert not {fid_of(sql, each) for each in reviewed} & {row["fid"] for row in new.queue(limit=1000)}
 
 
-@pytest.mark.parametrize("field", ["text", "symbol"])
-def test_a_reworded_zone_returns_to_the_queue(plan, load, sql, field):
+def test_a_rezoned_zone_takes_its_new_prediction_and_leads_the_queue(plan, load, sql):
     new = load(plan)
     fid = fid_of(sql, "1-1")
-    new.review(fid, "forestry")
-    load(plan.assign(**{field: plan[field].mask(plan.zone_id == "1-1", "XY")}))
-    assert (new.queue()[0]["fid"], new.queue()[0]["reason"]) == (fid, "changed since its review")
-    assert sql(STATE, "1-1") == [("forestry", "review", True)]
+    new.review(fid, "mining and quarrying")
+    load(plan.assign(text=plan.text.mask(plan.zone_id == "1-1", plan.text.mode()[0] + " Again.")))
+    first = new.queue()[0]
+    assert (first["fid"], first["reason"]) == (fid, "changed since its review")
+    assert sql(STATE, "1-1") == [(first["predicted"], "prediction", True)]
     new.review(fid, "housing", whole_group=True)
     assert sql(STATE, "1-1") == [("housing", "review", False)]
 

@@ -35,6 +35,12 @@ def summary(result: IngestResult) -> str:
 
 def _remarks(plan: PlanReport) -> Iterator[str]:
     yield from plan.notes
+    if plan.overlays:
+        yield f"its overlays are {some(plan.overlays)}; --overlay and --no-overlay change that"
+    if plan.rezoned_m2:
+        yield f"{plan.rezoned_m2 / 1e4:,.2f} ha were rezoned; `zoneclf changes` lists them"
+    if plan.outdated_decisions:
+        yield f"outdated reviews and labels: {plan.outdated_decisions:,}; see the view zoneclf.outdated_decisions"
     if plan.rejected:
         yield "the view zoneclf.rejected_features says why features were rejected"
     if not (supply := plan.supply):

@@ -32,6 +32,11 @@ class IngestOptions(ReadOptions, total=False):
     valid_to: Annotated[str | date, "The plan's last day in force, as YYYY-MM-DD."]
     provisions: Annotated[Sequence[str | Path], "A document or table with the zones' provisions: FILE or PLAN=FILE."]
     labels: Annotated[Sequence[str | Path], "A table with the zones' known classes: FILE or PLAN=FILE."]
+    overlay: Annotated[
+        Sequence[str], "A symbol or name that is an overlay, or all or none. auto forgets these choices."
+    ]
+    no_overlay: Annotated[Sequence[str], "A symbol or name that is no overlay, whatever it looks like."]
+    rematch: Annotated[bool, "Find the zones' passages in the stored documents anew."]
     replace: Annotated[bool, "Allow an update that removes over half of a plan's zones."]
     new_plan: Annotated[bool, "Allow a new plan whose zones mostly repeat those of a stored one."]
     remove_missing: Annotated[bool, "Remove the plans that have gone from a folder or file that is given."]

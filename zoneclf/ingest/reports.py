@@ -22,6 +22,10 @@ class PlanReport:
     rejected: int = 0
     notes: tuple[str, ...] = ()
     supply: Any = None  # the report on its provisions and labels
+    place: str | None = None  # where on earth it lies
+    rezoned_m2: float = 0
+    overlays: tuple[str, ...] = ()
+    outdated_decisions: int = 0  # reviews and supplied rows that now apply to no zone
 
     @classmethod
     def unchanged(cls, plan: Row) -> "PlanReport":

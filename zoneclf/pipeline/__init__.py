@@ -37,6 +37,7 @@ class Dataset(Context):
     report = _report.report
     queue = _review.queue
     review = _review.review
+    review_overlay = _review.review_overlay
     search = _search.search
     export = _export.export
     to_networkx = _export.to_networkx

@@ -7,11 +7,12 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from zoneclf.db import Database
+from zoneclf.db import Database, Row, Transaction
 from zoneclf.errors import InputError
 from zoneclf.ingest.options import IngestOptions, ReadOptions, WithdrawOptions
 from zoneclf.ingest.reports import Failure, IngestResult, PlanReport
 from zoneclf.ingest.sources import Files, arguments
+from zoneclf.ingest.storing.settling import settle
 from zoneclf.ingest.storing.survey import Survey, survey
 from zoneclf.options import checked
 from zoneclf.pipeline.context import Context
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
     from zoneclf.ingest.fields.inspection import Inspection
     from zoneclf.ingest.storing.load import Load
     from zoneclf.provisions.records import Zone
-    from zoneclf.provisions.supply import Supplies
+    from zoneclf.provisions.supply import Supplies, SupplyReport
+
+_FOR_STORED_PLANS = ("provisions", "labels", "overlay", "no_overlay", "rematch")
 
 
 def ingest(context: Context, files: Files = (), **options: Unpack[IngestOptions]) -> IngestResult:
@@ -53,9 +56,7 @@ def withdraw(context: Context, file: str | Path, **options: Unpack[WithdrawOptio
     with context.recorded("ingest", {"withdraw": str(file), **options}), context.database.transaction() as tx:
         reports = supply.withdraw(tx, file, context.name, options.get("plan"))
         plans = [plan for plan in tx.rows("ingest.fingerprints", dataset=context.name) if plan["id"] in reports]
-        for plan in plans:
-            tx.run("ingest.forget_fingerprint", plan_id=plan["id"])
-    return IngestResult(tuple(PlanReport.unchanged(plan).with_supply(reports[plan["id"]]) for plan in plans))
+        return IngestResult(tuple(_settle_supplied(tx, context, plan, reports[plan["id"]], {}) for plan in plans))
 
 
 def pending_files(context: Context, files: Files, **options: Unpack[IngestOptions]) -> list[str]:
@@ -129,10 +130,9 @@ def _load(context: Context, found: Survey, options: IngestOptions) -> list[Inges
     results = list(context.map("Ingesting", _run, loads))
     with context.database.transaction() as tx:
         for load, result in zip(loads, results, strict=True):
-            if result.skipped and load.fingerprint:
-                tx.run(
-                    "ingest.skip_file", dataset=context.name, path=load.source.location, fingerprint=load.fingerprint
-                )
+            if result.skipped and load.mark:
+                file = {"path": load.source.location, "fingerprint": load.mark.fingerprint}
+                tx.run("ingest.skip_file", dataset=context.name, **file)
     return [*results, IngestResult(unused_rows=unused_rows)]
 
 
@@ -172,9 +172,9 @@ def _remove(context: Context, found: Survey, seen: list[PlanReport], failures: t
 def _supply_stored_plans(context: Context, options: IngestOptions) -> IngestResult:
     from zoneclf.provisions.supply import stored_zones
 
-    if not (options.get("provisions") or options.get("labels")):
+    if not any(map(options.get, _FOR_STORED_PLANS)):
         raise InputError("Name a map file or a folder, or pass --provisions or --labels for the stored plans.")
-    if unused := sorted(options.keys() - {"provisions", "labels", "encoding", "plan"}):
+    if unused := sorted(options.keys() - {*_FOR_STORED_PLANS, "encoding", "plan"}):
         raise InputError(f"--{unused[0].replace('_', '-')} applies to a map file, and none is named.")
     context.settings()
     supplies = _supplies(options)
@@ -185,8 +185,13 @@ def _supply_stored_plans(context: Context, options: IngestOptions) -> IngestResu
             raise InputError(f"There is no plan {options.get('plan', 'to supply')}. The plans are: {names}.")
         zones = ((plan["name"], stored_zones(tx, plan["id"])) for plan in plans)
         unused_rows = supplies.check([plan["name"] for plan in plans], zones)
-        reports = []
-        for plan in plans:
-            tx.run("ingest.forget_fingerprint", plan_id=plan["id"])
-            reports.append(PlanReport.unchanged(plan).with_supply(supplies.apply(tx, plan["id"])))
+        reports = [_settle_supplied(tx, context, plan, supplies.apply(tx, plan["id"]), options) for plan in plans]
     return IngestResult(tuple(reports), unused_rows=unused_rows)
+
+
+def _settle_supplied(
+    tx: Transaction, context: Context, plan: Row, supply: "SupplyReport", options: IngestOptions
+) -> PlanReport:
+    """End a change to a plan whose map was not read."""
+    tx.run("ingest.forget_fingerprint", plan_id=plan["id"])
+    return settle(tx, context.name, plan["id"], PlanReport.unchanged(plan).with_supply(supply), options)

@@ -7,9 +7,9 @@ AS $$
     WITH common AS MATERIALIZED (
         SELECT a.plan_id, b.plan_id AS other_id, ST_Union(zoneclf_store.without_slivers(ST_Intersection(a.geom, b.geom))) AS geom
         FROM zone a, LATERAL (
-            SELECT b.dataset, b.plan_id, b.geom FROM zone b WHERE b.geom && a.geom OFFSET 0  -- leaves the planner no other index
+            SELECT b.dataset, b.plan_id, b.geom FROM zone b WHERE b.geom && a.geom AND NOT b.overlay OFFSET 0  -- leaves the planner no other index
         ) b
-        WHERE a.dataset = $1 AND b.dataset = $1 AND b.plan_id > a.plan_id AND ST_Relate(a.geom, b.geom, '2********')
+        WHERE a.dataset = $1 AND NOT a.overlay AND b.dataset = $1 AND b.plan_id > a.plan_id AND ST_Relate(a.geom, b.geom, '2********')
         GROUP BY a.plan_id, b.plan_id
     )
     SELECT p.id::bigint << 32 | o.id, p.name, o.name,

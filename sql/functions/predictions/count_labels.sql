@@ -4,7 +4,7 @@ LANGUAGE sql STABLE PARALLEL SAFE
 RETURN (
     SELECT coalesce(jsonb_object_agg(label, zones), '{}')
     FROM (
-        SELECT zoneclf_store.training_label(reviewed_label, review_outdated, supplied_label, map_label) AS label, count(*) AS zones
+        SELECT known_label AS label, count(*) AS zones
         FROM zoneclf_store.zone z WHERE z.plan_id = count_labels.plan_id GROUP BY 1
     ) counts
     WHERE label IS NOT NULL

@@ -1,5 +1,5 @@
--- The dataset's spelling of a class. A typing error must not become a new class, so anything else is refused.
-CREATE OR REPLACE FUNCTION zoneclf_store.class_named(dataset text, label text) RETURNS text
+-- The dataset's spelling of a class, or "can't tell". A typing error must not become a new class, so anything else is refused.
+CREATE OR REPLACE FUNCTION zoneclf_store.class_named(dataset text, label text, place text DEFAULT NULL) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT
 AS $$
 DECLARE
@@ -9,9 +9,11 @@ DECLARE
     );
     found text := (SELECT min(name) FROM unnest(names) name WHERE zoneclf_store.label_key(name) = zoneclf_store.label_key(label));
 BEGIN
-    IF found IS NULL THEN
+    IF found IS NULL AND zoneclf_store.label_key(label) ~ '^(can(no|[''’`]?)ttell|\?)$' THEN
+        RETURN 'can''t tell';
+    ELSIF found IS NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = format(
-            '%L is not a class of the dataset %s. %s', label, dataset,
+            '%s%L is not a class of the dataset %s. %s', place || ': ', label, dataset,
             coalesce('Its classes are: ' || array_to_string(names, ', ') || '.', 'It has none yet: run zoneclf predict first.')
         );
     END IF;

@@ -44,6 +44,5 @@ BEGIN
         GRANT INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA zoneclf_store TO %1$s_jobs;
         REVOKE INSERT, UPDATE, DELETE ON installation, alembic_version, review FROM %1$s_jobs;
         REVOKE DELETE ON dataset, model, run FROM %1$s_jobs;
-        GRANT UPDATE (fid) ON review TO %1$s_jobs;  -- a zone that comes back gets its review back
     $rights$, prefix);
 END $$;

@@ -24,7 +24,7 @@ BEGIN
             FROM (
                 SELECT DISTINCT text_hash FROM zone
                 WHERE dataset = target.name
-                  AND (NOT labelled_only OR coalesce(reviewed_label, supplied_label, map_label) IS NOT NULL)
+                  AND (NOT labelled_only OR known_label IS NOT NULL)
             ) texts
             JOIN text_cut USING (text_hash)
             WHERE words = target.words
@@ -32,7 +32,7 @@ BEGIN
     END IF;
     RETURN QUERY
     SELECT z.fid, z.dataset, z.plan, z.symbol, zoneclf_store.zone_text(map_text, supplied_text),
-           zoneclf_store.training_label(reviewed_label, review_outdated, supplied_label, map_label), best.similarity
+           known_label, best.similarity
     FROM (
         SELECT found.fid, ranked.similarity
         FROM (

@@ -6,5 +6,5 @@ BEGIN ATOMIC
     SELECT fid FROM zoneclf_store.zone z
     WHERE z.dataset = zones_with_text.dataset AND z.text_hash = zones_with_text.text_hash
       AND fid IS DISTINCT FROM except_fid
-      AND (NOT labelled_only OR coalesce(reviewed_label, supplied_label, map_label) IS NOT NULL AND NOT review_outdated);
+      AND (NOT labelled_only OR known_label IS NOT NULL);
 END;

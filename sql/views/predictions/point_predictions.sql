@@ -1,6 +1,7 @@
 CREATE OR REPLACE VIEW zoneclf.point_predictions AS
 SELECT fid, dataset, plan, region, zone_id, symbol, text, label, reviewed_label, predicted, confidence, runner_up,
-       calibrated, unfamiliar, needs_review, model_id, final_class, class_source, attributes, point_geom AS geom
+       calibrated, unfamiliar, needs_review, model_id, final_class, class_source, attributes, point_geom AS geom,
+       review_reason, evidence, further_classes, name, overlay, overlay_source, entry
 FROM zoneclf_store.classified_zone
 WHERE point_geom IS NOT NULL;
 

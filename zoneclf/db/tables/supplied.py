@@ -1,5 +1,6 @@
 """What people supply apart from the map. It is kept as read, so that it reaches the zones of a later map."""
 
+from geoalchemy2 import Geometry
 from sqlalchemy import BigInteger, Boolean, CheckConstraint, Column, Double, Integer, Table, Text, UniqueConstraint
 from sqlalchemy.dialects.postgresql import JSONB
 
@@ -18,6 +19,9 @@ Table(
     required("position", Integer, comment="Of two files that speak of one zone, the later one holds."),
     required("digest", Text),
     Column("lines", JSONB, comment="A document's text: for each line its words, its page and its prominence."),
+    Column("passages", JSONB, comment="A document's result for each district: symbol, name, and passage or null."),
+    Column("file_digest", Text, comment="Of the file's bytes, to see an edit."),
+    Column("encoding", Text),
     UniqueConstraint("plan_id", "path", "kind", "named_region"),
     CheckConstraint("kind IN ('provisions', 'labels')", name="supplied_file_kind_known"),
     comment="A document or table that was supplied for a plan. Supplying the same path again replaces it.",
@@ -32,6 +36,18 @@ Table(
     *(Column(name, Text) for name in ("plan", "region", "zone_id", "symbol", "text", "label")),
     CheckConstraint("num_nonnulls(zone_id, symbol) > 0", name="supplied_row_has_key"),
     comment="A row of a supplied table.",
+)
+
+Table(
+    "row_anchor",
+    metadata,
+    owner("file_id", "supplied_file.id", index=True),
+    required("number", Integer),
+    required("fid", BigInteger),
+    Column("symbol", Text),
+    Column("map_text", Text),
+    Column("ground", Geometry("GEOMETRY", 4326, spatial_index=False), comment="Set only while the zone is gone."),
+    comment="The zone that a row with a zone id first meant, as it then read. The row stays with it when ids change.",
 )
 
 Table(

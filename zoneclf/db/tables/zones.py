@@ -24,6 +24,12 @@ from sqlalchemy.dialects.postgresql import JSONB
 
 from zoneclf.db.tables.base import identity, metadata, owner, required, revision, timestamp
 
+# A region that is only the plan's name is left out, so that the key is the same under any name of the plan.
+ENTRY_KEY = (
+    "md5(coalesce(nullif(region, plan), '') || chr(31) || coalesce(symbol, '') || chr(31) || coalesce(name, '')"
+    " || chr(31) || coalesce(map_text || ' ' || supplied_text, map_text, supplied_text, ''))::uuid"
+)
+
 Table(
     "dataset",
     metadata,
@@ -52,6 +58,17 @@ Table(
     Column("source_layer", Text),
     Column("source_crs", Text),
     Column("source_fingerprint", Text, comment="Of the files and options of the last ingest, to skip a repeat."),
+    Column("source_digest", Text, comment="Of the file's content alone, to know it after a move and to see an edit."),
+    Column("reading", JSONB, comment="How the source was read: fields, layer, filter, encoding, coordinate system."),
+    Column(
+        "overlay_choices", JSONB, comment="The symbols and names that options have set (true) or unset as overlays."
+    ),
+    required(
+        "mostly_overlays",
+        Boolean,
+        server_default=false(),
+        comment="Its wordings may name overlays, which they are if other plans lie beneath.",
+    ),
     Column("valid_from", Date),
     Column("valid_to", Date),
     required("zone_count", Integer, server_default="0", comment="At the last ingest."),
@@ -82,9 +99,33 @@ Table(
     Column("supplied_text", Text),
     Column("map_label", Text),
     Column("supplied_label", Text),
-    Column("reviewed_label", Text),
+    Column("reviewed_label", Text, comment="From the zone's own review, else from its legend entry's."),
+    Column(
+        "known_label",
+        Text,
+        Computed("coalesce(reviewed_label, supplied_label, map_label)", persisted=True),
+        comment="The label that wins, in the views and in training.",
+    ),
+    required("cannot_tell", Boolean, server_default=false(), comment="A reviewer looked, and could not name a class."),
     required(
-        "review_outdated", Boolean, server_default=false(), comment="The text or symbol changed since the review."
+        "review_outdated", Boolean, server_default=false(), comment="It was reviewed only under an earlier wording."
+    ),
+    Column("map_overlay", Boolean, comment="What the map's standard or overlay field says."),
+    Column("found_overlay", Boolean, comment="What an option says, else the wording or the geometry."),
+    Column("found_overlay_by", Text),
+    Column("reviewed_overlay", Boolean),
+    Column("first_key", Uuid, comment="What lasting_key gave before the zone first changed."),
+    required(
+        "overlay",
+        Boolean,
+        Computed("coalesce(reviewed_overlay, found_overlay, map_overlay, false)", persisted=True),
+        comment="It adds rules on top of base zones, and takes no ground from them.",
+    ),
+    required(
+        "entry_key",
+        Uuid,
+        Computed(ENTRY_KEY, persisted=True),
+        comment="The zones of a plan that share this key are one legend entry.",
     ),
     Column("mapped_class", Text, comment="The label's class, where the scheme has another name for it."),
     Column("attributes", JSONB, comment="The source's other fields."),
@@ -121,7 +162,7 @@ Table(
         "dataset",
         "text_hash",
         "fid",
-        postgresql_where=text("coalesce(reviewed_label, supplied_label, map_label) IS NOT NULL"),
+        postgresql_where=text("known_label IS NOT NULL"),
     ),
     comment="One feature of a plan. Its text is the map's, then the supplied provisions.",
 )

@@ -31,6 +31,11 @@ class Origin:
     layer: str
     title: str
     only_layer: bool  # then the layer's name does not count, as exports change it
+    digest: str | None  # of the file's content
+
+    def is_stored_file(self, plan: Row) -> bool:
+        """Tell whether the plan was last read from a file with this very content."""
+        return bool(self.digest and self.digest == plan["source_digest"])
 
     def stored(self, tx: Transaction) -> Row | None:
         """Find the plan, if it is in the database."""

@@ -20,6 +20,8 @@ from zoneclf.ingest.sources import Source
 from zoneclf.ingest.storing import records, store
 from zoneclf.ingest.storing.identity import MovedFileError, Origin
 from zoneclf.ingest.storing.records import Features
+from zoneclf.ingest.storing.settling import settle
+from zoneclf.ingest.storing.survey import Mark
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Load:
     dataset: str
     source: Source
     options: IngestOptions
-    fingerprint: str | None
+    mark: Mark | None
     given: tuple[Path, ...]  # the files and folders of the call
     supply: Callable[[Transaction, int], Any]  # runs once a plan's zones are written
 
@@ -106,6 +108,7 @@ class Load:
             layer=layer,
             only_layer=only_layer and "layer" not in self.options,
             title=features.title or features.source_id or name,
+            digest=self.mark and self.mark.digest,
         )
 
     def _write(self, tx: Transaction, plan: _Plan) -> PlanReport:
@@ -118,7 +121,11 @@ class Load:
             tx.run("ingest.record_rejected", plan_id=stored["id"], rejected=json.dumps(features.rejected))
         supply = self.supply(tx, stored["id"])
         report = replace(report, zones=features.zones, repaired=features.repaired, rejected=len(features.rejected))
-        return replace(report, notes=(*report.notes, *self._notes(plan, supply))).with_supply(supply)
+        report = replace(report, notes=(*report.notes, *self._notes(plan, supply))).with_supply(supply)
+        report = settle(tx, self.dataset, stored["id"], report, self.options)
+        if not is_new and (report.added or report.changed or report.removed):
+            report = replace(report, rezoned_m2=store.record_changes(tx, stored, plan.origin))
+        return report
 
     def _notes(self, plan: _Plan, supply: Any) -> Iterator[str]:
         if plan.projection.swapped and not self.options.get("swap_axes"):
@@ -139,7 +146,7 @@ class Load:
             **vars(plan.origin),
             plan_id=stored["id"],
             crs=plan.projection.crs.srs,
-            fingerprint=self.fingerprint and f"{self.fingerprint}/{plan.plans_in_source}",
+            fingerprint=self.mark and f"{self.mark.fingerprint}/{plan.plans_in_source}",
             valid_from=start,
             valid_to=end,
             zones=plan.features.zones,

@@ -18,7 +18,7 @@ from zoneclf.ingest.readers import geometry
 from zoneclf.ingest.readers.layers import Batch
 
 # The PostgreSQL types of a row, in the order of the queries ingest.copy_zones and ingest.copy_incoming.
-ROW_TYPES = ("int4", *["text"] * 8, "jsonb", "float8", "float8", "bytea", "bytea", "bytea")
+ROW_TYPES = ("int4", *["text"] * 8, "jsonb", "float8", "float8", "bytea", "bytea", "bytea", "bool")
 _THREADS = min(4, os.cpu_count() or 1)
 
 
@@ -55,7 +55,7 @@ class Features:
                 self.worded = self.worded or bool(symbol or text or name)
                 by_kind = [ewkb if dimension == kind else None for kind in (2, 1, 0)]
                 words = (region or plan, zone_id, symbol, name, layer.fields.with_name(name, text), label)
-                rows.append((plan_id, dataset, plan, *words, others, *size, *by_kind))
+                rows.append((plan_id, dataset, plan, *words, others, *size, *by_kind, None))
             self.zones += len(rows)
             self.repaired += int((shapes.repaired & ~shapes.fault.astype(bool)).sum())
             yield rows

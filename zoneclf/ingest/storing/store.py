@@ -32,10 +32,7 @@ def update(tx: Transaction, plan: Row, origin: Origin, features: Features, optio
     tx.run("ingest.stage")
     _copy(tx, "ingest.copy_incoming", plan, origin.dataset, features)
     tx.run("ingest.analyze_incoming")
-    unpaired = features.zones
-    for rule, same_words in (("id", None), ("shape", True), ("shape", False), ("overlap", None)):
-        if unpaired:
-            unpaired -= tx.run(f"ingest.pair_by_{rule}", plan_id=plan["id"], same_words=same_words).rowcount
+    _pair(tx, plan["id"], features.zones, same_file=origin.is_stored_file(plan))
     lost = tx.column("ingest.lost_fields", plan_id=plan["id"])
     notes = tuple(f"the map now gives no zone a {each}; if it holds them, pass --{each}-field" for each in lost)
     if not options.get("replace"):
@@ -43,11 +40,35 @@ def update(tx: Transaction, plan: Row, origin: Origin, features: Features, optio
     _take_turn(tx, origin.dataset)
     if spellings := _spellings(tx, origin.dataset, features):
         tx.run("ingest.respell_incoming", spellings=spellings)
+    tx.run("changes.keep_former", plan_id=plan["id"])
     removed, changed, added = (
         tx.run(f"ingest.{step}_zones", plan_id=plan["id"]).rowcount for step in ("delete", "update", "insert")
     )
     report = PlanReport(plan["name"], "unchanged", added=added, changed=changed, removed=removed, notes=notes)
     return replace(report, state="updated") if removed or changed or added else report
+
+
+def record_changes(tx: Transaction, plan: Row, origin: Origin) -> float:
+    """Store the ground that `update` has rezoned, once the new overlays are known, and give its square metres."""
+    tx.run("changes.close_earlier", plan_id=plan["id"])
+    if origin.is_stored_file(plan):  # reading the same file in another way rezones nothing
+        return 0
+    tx.run("changes.find_lost")
+    return float(sum(tx.column("changes.record", plan_id=plan["id"])))
+
+
+def _pair(tx: Transaction, plan_id: int, unpaired: int, *, same_file: bool) -> None:
+    """Find each new zone's stored self: by its outline, then by its id on the same ground, then by overlap."""
+    for alike in (("id", "symbol", "text"), ("symbol", "text"), ("id",), ("symbol",), ()):
+        if unpaired:
+            likeness = {each: each in alike for each in ("id", "symbol", "text")}
+            unpaired -= tx.run("ingest.pair_by_outline", plan_id=plan_id, **likeness).rowcount
+    if unpaired:  # ids hold anywhere in a file that is only read again, as with other axes
+        unpaired -= tx.run("ingest.pair_by_id", plan_id=plan_id, anywhere=same_file).rowcount
+    if unpaired:
+        tx.run("ingest.list_unpaired", plan_id=plan_id)
+        tx.run("ingest.index_unpaired")
+        tx.run("ingest.pair_by_overlap")
 
 
 def _refuse_large_removal(tx: Transaction, plan: Row, notes: tuple[str, ...]) -> None:

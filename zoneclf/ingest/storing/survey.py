@@ -20,11 +20,19 @@ from zoneclf.named_files import split_owner
 _PERMISSIONS = ("replace", "new_plan", "remove_missing")  # options that have no bearing on what is stored
 
 
+@dataclass(frozen=True)
+class Mark:
+    """Hashes of a source: of its content alone, and together with the call's options and other files."""
+
+    digest: str
+    fingerprint: str
+
+
 @dataclass
 class Survey:
     """What a call has to do."""
 
-    pending: dict[Source, str | None] = field(default_factory=dict)  # each with its fingerprint, if it can have one
+    pending: dict[Source, Mark | None] = field(default_factory=dict)  # each with its mark, if it can have one
     unchanged: list[PlanReport] = field(default_factory=list)
     missing: list[Row] = field(default_factory=list)  # the plans that have gone, unless a pending source holds them
     given: tuple[Path, ...] = ()
@@ -47,12 +55,13 @@ def survey(database: Database, dataset: str, files: sources.Files, options: Inge
     seed = _hash(others, json.dumps([__version__, settings], sort_keys=True, default=str))
     result = Survey(given=tuple(Path(each).expanduser().resolve() for each in sources.arguments(files)))
     for source in found:
-        current = _fingerprint(source, seed)
+        mark = _mark(source, seed)
+        current = mark and mark.fingerprint
         same = by_source[source.location, current]
         if same and len(same) == same[0][0]:
             result.unchanged += [PlanReport.unchanged(plan) for _, plan in same]
         elif not (source.in_folder and current and skipped.get(source.location) == current):
-            result.pending[source] = current
+            result.pending[source] = mark
     folders = list(filter(sources.is_folder, result.given))
     result.missing = [plan for plan in plans if plan["source_path"] and _has_gone(Path(plan["source_path"]), folders)]
     if not options.keys() & {"where", "layer", "plan"}:  # so each file is read whole, and shows every plan id it has
@@ -70,18 +79,19 @@ def _other_files(options: IngestOptions) -> Iterator[Path]:
             yield path.resolve()
 
 
-def _fingerprint(source: Source, seed: str) -> str | None:
+def _mark(source: Source, seed: str) -> Mark | None:
     try:
-        return None if source.conninfo else _hash(sources.parts(source.path), seed)
+        digest = None if source.conninfo else _hash(sources.parts(source.path), "")
     except (InputError, OSError):  # reading the source reports it
         return None
+    return Mark(digest, _hash([], digest + seed)) if digest else None
 
 
 def _hash(files: Iterable[Path], seed: str) -> str:
     digest = hashlib.sha256(seed.encode())
     for path in files:
         with path.open("rb") as file:
-            digest.update(os.fsencode(path.name) + hashlib.file_digest(file, "sha256").digest())
+            digest.update(os.fsencode(path.suffix.lower()) + hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
 
 

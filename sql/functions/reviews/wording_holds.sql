@@ -1,0 +1,15 @@
+-- Whether a decision about an earlier wording still fits a zone. A part that either side lacks contradicts nothing, a
+-- passage may have been cut longer or shorter, and a new symbol over the same text is a correction.
+CREATE OR REPLACE FUNCTION zoneclf_store.wording_holds(symbol text, map_text text, supplied_text text, z zoneclf_store.zone)
+RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN zoneclf_store.reads_alike(map_text, z.map_text) IS NOT false
+   AND (
+       supplied_text = z.supplied_text
+       OR strpos(zoneclf_store.plain_wording(supplied_text), zoneclf_store.plain_wording(z.supplied_text)) > 0
+       OR strpos(zoneclf_store.plain_wording(z.supplied_text), zoneclf_store.plain_wording(supplied_text)) > 0
+   ) IS NOT false
+   AND (
+       zoneclf_store.reads_alike(symbol, z.symbol) IS NOT false
+       OR (zoneclf_store.reads_alike(map_text, z.map_text) OR supplied_text = z.supplied_text) IS true
+   );

@@ -1,0 +1,83 @@
+-- name: choose
+-- Adds to what options have said of a plan's overlays, or with `afresh` replaces it. Gives the names that fit no zone.
+WITH chosen AS (
+    UPDATE plan SET overlay_choices = nullif(CASE WHEN %(afresh)s THEN '{}' ELSE coalesce(overlay_choices, '{}') END || (
+        SELECT coalesce(jsonb_object_agg(plain_wording(key), value), '{}') FROM jsonb_each(%(choices)s::jsonb)
+    ), '{}')
+    WHERE id = %(plan_id)s
+)
+SELECT name FROM jsonb_object_keys(%(choices)s::jsonb) AS name
+WHERE name <> 'all' AND plain_wording(name) NOT IN (
+    SELECT plain_wording(word) FROM (SELECT DISTINCT symbol, name, map_text FROM zone WHERE plan_id = %(plan_id)s) entries,
+         unnest(ARRAY[symbol, name, map_text]) AS word
+    WHERE word IS NOT NULL
+);
+
+-- name: wordings
+-- How the zones that no standard has placed begin, which is where a legend says that something is an overlay.
+SELECT DISTINCT overlay_wording(zone) FROM zone
+WHERE plan_id = %(plan_id)s AND map_overlay IS NULL AND overlay_wording(zone) IS NOT NULL;
+
+-- name: mark
+-- Marks a plan's overlays. Options come first, then the map. Then a wording that is `sure` to name one, a `likely` one
+-- on top of other zones, and last, among the largest entries, one that lies across zones which do not themselves.
+WITH entry AS MATERIALIZED (
+    SELECT entry_key, fid, area_m2, zones, chosen, is_open AND wording = ANY (%(sure)s::text[]) AS is_sure,
+           is_open AND wording = ANY (%(likely)s::text[]) AS is_likely, is_open AND area_m2 > 0 AS may_lie_across
+    FROM (
+        SELECT entry_key, (max(ARRAY[area_m2, fid]))[2]::bigint AS fid, sum(area_m2) AS area_m2, count(*) AS zones,
+               bool_or(map_overlay IS NULL) AS is_open, min(overlay_wording(zone) COLLATE "C") AS wording,
+               bool_or(coalesce(
+                   choices -> plain_wording(CASE WHEN choices IS NOT NULL THEN symbol END),
+                   choices -> plain_wording(CASE WHEN choices IS NOT NULL THEN name END),
+                   choices -> plain_wording(CASE WHEN choices IS NOT NULL THEN map_text END), choices -> 'all'
+               )::boolean) AS chosen
+        FROM zone, (SELECT overlay_choices FROM plan WHERE id = %(plan_id)s) AS options (choices)
+        WHERE plan_id = %(plan_id)s GROUP BY entry_key
+    ) grouped
+), known AS MATERIALIZED (
+    SELECT coalesce(array_agg(entry_key) FILTER (WHERE coalesce(chosen, is_sure)), '{}') AS overlays,
+           sum(area_m2) FILTER (WHERE is_sure OR is_likely) > sum(area_m2) / 2 AND bool_or(is_likely) AS is_overlay_plan, sum(zones) AS zones
+    FROM entry
+), noted AS (
+    UPDATE plan SET mostly_overlays = is_overlay_plan IS true FROM known
+    WHERE id = %(plan_id)s AND mostly_overlays <> (is_overlay_plan IS true)
+), found AS MATERIALIZED (
+    SELECT DISTINCT ON (entry_key) entry_key, overlay, source
+    FROM (
+        SELECT entry_key, chosen AS overlay, 'option' AS source, 1 AS precedence FROM entry WHERE chosen IS NOT NULL
+        UNION ALL
+        SELECT entry_key, true, 'wording', 2 FROM entry, known
+        WHERE CASE WHEN is_likely AND may_lie_across THEN (
+            SELECT covered >= 0.8 FROM zone z, ground_beneath(z, overlays, is_overlay_plan IS true) WHERE z.fid = entry.fid
+        ) ELSE is_sure END
+        UNION ALL
+        SELECT entry_key, true, 'geometry', 3
+        FROM (
+            SELECT entry_key, (SELECT lies_across(z, overlays) FROM zone z WHERE z.fid = largest.fid AND z.geom IS NOT NULL) AS beneath, overlays
+            FROM known, LATERAL (
+                SELECT * FROM entry WHERE may_lie_across AND chosen IS NULL AND is_sure IS NOT true
+                ORDER BY area_m2 DESC, entry_key LIMIT 20 + known.zones / 50
+            ) largest
+            OFFSET 0
+        ) probed
+        WHERE CASE WHEN beneath IS NOT NULL THEN (
+            SELECT avg((lies_across(z, overlays) IS NULL)::int) > 0.5 FROM zone z WHERE z.fid = ANY (beneath[:5])
+        ) END
+    ) verdicts
+    ORDER BY entry_key, precedence
+)
+UPDATE zone z SET found_overlay = due.overlay, found_overlay_by = due.source
+FROM (
+    SELECT fid, found.overlay, source FROM zone LEFT JOIN found USING (entry_key)
+    WHERE plan_id = %(plan_id)s AND (found_overlay, found_overlay_by) IS DISTINCT FROM (found.overlay, source)
+) due
+WHERE z.fid = due.fid;
+
+-- name: list
+-- What a plan's overlays are called.
+SELECT DISTINCT coalesce(symbol, name, left(map_text, 40), 'unnamed') FROM zone WHERE plan_id = %(plan_id)s AND overlay ORDER BY 1;
+
+-- name: dependent_plans
+-- The plans whose zones are overlays only if other plans lie beneath them.
+SELECT id FROM plan WHERE dataset = %(dataset)s AND mostly_overlays ORDER BY id;

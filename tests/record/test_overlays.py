@@ -1,0 +1,57 @@
+"""Overlays are recognised, can be set and unset, and take no ground from base zones."""
+
+import pandas as pd
+import pytest
+from shapely import box
+
+AREAS = "SELECT {}, round(hectares::numeric, 2)::float8 FROM zoneclf.areas('d'{})"
+
+
+def with_zone(town, symbol, shape, name=None):
+    base = town.row("ARI", label=["farms", "homes", "works"])
+    return pd.concat([base, town.zones((symbol, shape), name=[name])], ignore_index=True)
+
+
+def overlays(town):
+    return dict(town.sql("SELECT symbol, overlay_source FROM zoneclf.zone_predictions WHERE overlay"))
+
+
+@pytest.mark.parametrize(("shape", "hectares"), [(box(50, 20, 250, 70), 1), (box(0, 0, 300, 100), 3)])
+def test_a_zone_across_base_zones_is_an_overlay_and_is_totalled_apart(town, shape, hectares):
+    assert town.load(with_zone(town, "X7", shape)).overlays == ("X7",)
+    areas = dict(town.sql(AREAS.format("coalesce(overlay_name, final_class)", "")))
+    assert areas == {"farms": 1, "homes": 1, "works": 1, "X7": hectares}
+    assert sorted(town.dataset.area_by_class().final_class) == ["farms", "homes", "works"]
+
+
+@pytest.mark.parametrize("shape", [box(120, 20, 150, 50), box(-500, -500, 900, 900)], ids=["spot", "background"])
+def test_a_spot_or_a_background_is_no_overlay(town, shape):
+    assert town.load(with_zone(town, "X7", shape)).overlays == ()
+
+
+def test_two_tilings_of_one_ground_are_no_overlays(town):
+    tiles = [(f"{d}-{n}", box(100 * n + d, 0, 100 * n + 100 + d, 100)) for n in range(8) for d in (0, 50)]
+    assert town.load(town.zones(*tiles)).overlays == ()
+
+
+def test_options_are_remembered_and_a_review_wins_over_them(town):
+    zones = with_zone(town, "X7", box(50, 20, 250, 70))
+    report = town.load(zones, overlay=["industrial", "Q"], no_overlay="x7")
+    assert "no zone has the symbol or name Q" in report.notes[-1]
+    town.load(zones[::-1])
+    assert overlays(town) == {"I": "option"}
+    town.sql("UPDATE zoneclf.crosswalk SET overlay = symbol = 'A'")
+    assert overlays(town) == {"A": "review"}
+    for fid in town.along("fid"):
+        town.dataset.review_overlay(fid, None, whole_group=True)
+    town.dataset.ingest(overlay="auto")
+    assert overlays(town) == {"X7": "geometry"}
+
+
+def test_areas_by_region_and_within_polygons_give_the_share_to_review(town):
+    town.load(town.row("ARRI", region=list("aabb"), label=["farms", "homes", "homes", None]))
+    by_region = town.sql(AREAS.format("region, final_class, needs_review_share", ", 'region'") + " ORDER BY 1, 2")
+    assert by_region == [("a", "farms", 0, 1), ("a", "homes", 0, 1), ("b", "homes", 0, 1), ("b", None, 1, 1)]
+    windows = ", ".join(f"ST_MakeEnvelope({500_000 + x}, 400000, {500_130 + x}, 400050, 2180)" for x in (0, 900, 60))
+    within = town.sql(AREAS.format("feature, final_class", f", within => ARRAY[{windows}]"))
+    assert within == [(1, "farms", 0.5), (1, "homes", 0.15), (3, "homes", 0.45), (3, "farms", 0.2)]
