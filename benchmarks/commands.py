@@ -1,7 +1,10 @@
-"""Whole commands, process start included: beside the papers' stack, and beside importing the database drivers."""
+"""`python -m benchmarks.commands DATA [SET...]`: whole `zoneclf run` commands beside careful_script.py, on real plans.
 
-import os
-import subprocess
+Both sides start as new processes, with the same encoder and no stored vector. The server runs already, and the
+encoder's files are on disk. The script runs in bfloat16 where the processor has it, and in float32 as on most laptops.
+zoneclf never uses bfloat16, so one run of it stands against both.
+"""
+
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -9,78 +12,96 @@ from pathlib import Path
 
 import geopandas
 import pandas as pd
-from sklearn.metrics import f1_score
 
-from benchmarks.harness import ZONECLF, Comparison, Timing, main, measure, scratch_database, scratch_folder
-from benchmarks.reference.environment import reference_python
+from benchmarks.harness import (
+    REAL_SETS,
+    ZONECLF,
+    Comparison,
+    Timing,
+    call,
+    measure,
+    precisions,
+    scratch_database,
+    scratch_folder,
+    show,
+)
 from zoneclf import Dataset
 from zoneclf.db import Database
-from zoneclf.synthetic import Recipe, write_file
+from zoneclf.embedding import sources, store
 
-REGION = Recipe(20_000, words=200, texts=1000, vertices=64, without_label=0)
-NEW_PLAN = Recipe(200, seed=1, words=200, texts=32, vertices=64, without_label=0)
-PEER = [sys.executable, "-m", "benchmarks.papers_stack"]
+SCRIPT = [sys.executable, "-P", Path(__file__).with_name("careful_script.py")]  # -P keeps this folder off sys.path.
+NEW_PLAN_ZONES = 200
 
 
-def run(_data: Path) -> Iterator[Comparison]:
-    folder = scratch_folder()
-    reference_python()
-    region, new = _hide_labels(REGION, folder / "region.gpkg"), _hide_labels(NEW_PLAN, folder / "new.gpkg")
-    peer = _peer("train", region)
+def run(data: Path, *sets: str) -> Iterator[Comparison]:
+    new_plan, others = _split_off_a_plan(data / REAL_SETS["swiss"])
     with scratch_database() as database:
-        yield _compare("File to predictions, default settings", database, region, peer, None)
-    with scratch_database() as database:
-        same_tokens = ["--long-text", "truncate"]
-        yield _compare("File to predictions, same tokens", database, region, peer, 5, *same_tokens)
-        yield _compare("A new plan, stored model", database, new, _peer("predict", new), 2, "--using", "region")
-        _, bare = measure(partial(_call, [sys.executable, "-c", "import sqlalchemy, psycopg"]), 10)
-        idle = ["run", region[0], "--dataset", "region", *same_tokens]
-        for name, arguments in [("`--help`", ["--help"]), ("`status`", ["status"]), ("`run` with nothing to do", idle)]:
-            _, ours = measure(partial(_call, [*ZONECLF, *arguments], database), 10)
-            yield Comparison(
-                name, "20,200 zones", "import sqlalchemy, psycopg", Timing(bare.seconds), Timing(ours.seconds), 0.5, ""
-            )
+        _ours(
+            database, others
+        )  # This trains the stored model, and warms the disk cache as the script's first run does.
+        encoder = _encoder(Dataset(others.stem, database.url))
+        _script(new_plan, encoder, "float32")
+        with_stored_model = _ours(database, new_plan, "--using", others.stem)
+        idle = list(_idle_commands(database, others))
+    for name in sets or REAL_SETS:
+        with scratch_database() as database:
+            ours = _ours(database, data / REAL_SETS[name])
+        yield from _compare("`run`", name, data / REAL_SETS[name], encoder, ours)
+    yield from _compare("`run --using` a stored model", "a new Swiss plan", new_plan, encoder, with_stored_model)
+    yield from idle
 
 
-def _hide_labels(recipe: Recipe, path: Path) -> tuple[Path, pd.Series]:
-    """Write a plan without the labels of every fourth town, and give those by zone id."""
-    zones = geopandas.read_file(write_file(path, recipe))
-    hidden = zones.region.isin(zones.region.unique()[::4])
-    zones.assign(label=zones.label.mask(hidden)).to_file(path, layer="zones")
-    return path, zones[hidden].set_index("zone_id").label
+def _split_off_a_plan(path: Path) -> tuple[Path, Path]:
+    """Write some zones of the largest region as one plan, and the other regions as another."""
+    zones, folder = geopandas.read_file(path), scratch_folder()
+    largest = zones.region == zones.region.mode()[0]
+    zones[largest].sample(NEW_PLAN_ZONES, random_state=0).to_file(folder / "new.gpkg")
+    zones[~largest].to_file(folder / "others.gpkg")
+    return folder / "new.gpkg", folder / "others.gpkg"
 
 
-def _peer(action: str, plan: tuple[Path, pd.Series]) -> tuple[Timing, float]:
-    _, timing = measure(partial(_call, [*PEER, action, plan[0], scratch_folder()]))
-    return timing, _score(geopandas.read_file(scratch_folder() / "predictions.gpkg"), plan[1])
+def _encoder(dataset: Dataset) -> Path:
+    """Give the files of the encoder that `run` chose."""
+    with dataset.database.transaction() as tx:
+        encoder = store.describe(tx, dataset.settings()["encoder_id"])
+    return sources.locate(encoder["name"], encoder["revision"])
+
+
+def _ours(database: Database, plan: Path, *options: str) -> tuple[Timing, pd.DataFrame]:
+    _, timing = measure(partial(_zoneclf, database, "run", plan, "--dataset", plan.stem, *options))
+    return timing, Dataset(plan.stem, database.url).predictions()
+
+
+def _script(plan: Path, encoder: Path, precision: str) -> tuple[Timing, pd.DataFrame]:
+    (out := scratch_folder() / "classified.gpkg").unlink(missing_ok=True)
+    _, timing = measure(partial(call, [*SCRIPT, plan, out, encoder, precision]))
+    return Timing(timing.seconds, timing.peak_mb), geopandas.read_file(out, ignore_geometry=True)
 
 
 def _compare(
-    stage: str,
-    database: Database,
-    plan: tuple[Path, pd.Series],
-    peer: tuple[Timing, float],
-    target: float | None,
-    *options: str,
-) -> Comparison:
-    path, truth = plan
-    _, ours = measure(partial(_call, [*ZONECLF, "run", path, "--dataset", path.stem, *options], database))
-    zones = Dataset(path.stem, database.url).predictions()
-    name = f"synthetic, {len(zones):,} zones, {zones.text.nunique():,} texts of 200 words"
-    agreement = f"macro-F1 {_score(zones, truth):.2f} against {peer[1]:.2f}"
-    return Comparison(stage, name, "the papers' stack", peer[0], ours, target, agreement)
+    step: str, name: str, plan: Path, encoder: Path, ours: tuple[Timing, pd.DataFrame]
+) -> Iterator[Comparison]:
+    timing, zones = ours
+    for precision in precisions():
+        theirs, their_zones = _script(plan, encoder, precision)
+        right = [(each.predicted == each.label)[each.label.notna()].mean() for each in (their_zones, zones)]
+        agreement = "{:.0%} of zones are given their label, ours {:.0%}".format(*right)
+        yield Comparison(step, f"{name}, {len(zones):,} zones", f"the script, {precision}", theirs, timing, agreement)
 
 
-def _score(zones: pd.DataFrame, truth: pd.Series) -> float:
-    return f1_score(truth, zones.set_index("zone_id").predicted[truth.index], average="macro")
+def _idle_commands(database: Database, plan: Path) -> Iterator[Comparison]:
+    """Time the commands that have no work beside the least that a Python program with a database needs."""
+    peer = "import sqlalchemy, psycopg"
+    _, bare = measure(partial(call, [sys.executable, "-c", peer]), 3)
+    idle = ["run", plan, "--dataset", plan.stem]
+    for name, arguments in [("`--help`", ["--help"]), ("`status`", ["status"]), ("`run` with nothing to do", idle)]:
+        _, ours = measure(partial(_zoneclf, database, *arguments), 3)
+        yield Comparison(name, "swiss", peer, Timing(bare.seconds), Timing(ours.seconds))
 
 
-def _call(command: list[str | Path], database: Database | None = None) -> None:
-    variables = os.environ | ({"ZONECLF_DATABASE_URL": database.url} if database else {})
-    result = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
-    if result.returncode:
-        raise RuntimeError(result.stderr)
+def _zoneclf(database: Database, *arguments: str | Path) -> None:
+    call([*ZONECLF, *arguments], ZONECLF_DATABASE_URL=database.url)
 
 
 if __name__ == "__main__":
-    main(run)
+    show(run(Path(sys.argv[1]), *sys.argv[2:]))

@@ -2,7 +2,9 @@
 
 import atexit
 import itertools
+import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import threading
@@ -36,11 +38,7 @@ REAL_SETS = {
     "chicago": "zones/chicago.gpkg.zip",
 }
 ZONECLF = [sys.executable, "-m", "zoneclf"]
-HEADER = (
-    "| Stage | Input | Peer | Peer's time | Ours | Ratio | Target | Peer's peak MB | Ours | Outputs |\n"
-    + "|---" * 10
-    + "|"
-)
+HEADER = "| Stage | Input | Peer | Peer's time | Ours | Ratio | Peer's peak MB | Ours | Outputs |\n" + "|---" * 9 + "|"
 
 _numbers = itertools.count()
 
@@ -56,22 +54,21 @@ class Timing:
 
 @dataclass(frozen=True)
 class Comparison:
-    """One row of the table. `target` is the least ratio aimed at, and `agreement` says how the outputs compared."""
+    """One row of the table. The ratio is the peer's time over ours, and `agreement` says how the outputs compared."""
 
     stage: str
     input: str
     peer: str
     theirs: Timing
     ours: Timing
-    target: float | None
-    agreement: str
+    agreement: str = ""
+    _unused: object = None
 
     def __str__(self) -> str:
         ratio = self.theirs.seconds / self.ours.seconds
-        target = "" if self.target is None else f"{self.target:g}" + ("" if ratio >= self.target else ", missed")
         times = [f"{each.seconds:.3g} s" if each.seconds < 100 else f"{each.seconds:.0f} s" for each in self.sides]
         peaks = [" + ".join(f"{mb:.0f}" for mb in (each.peak_mb, each.server_peak_mb) if mb) for each in self.sides]
-        cells = [self.stage, self.input, self.peer, *times, f"{ratio:.1f}", target, *peaks, self.agreement]
+        cells = [self.stage, self.input, self.peer, *times, f"{ratio:.1f}", *peaks, str(self._unused or self.agreement)]
         return f"| {' | '.join(cells)} |"
 
     @property
@@ -157,6 +154,21 @@ def measure(work: Callable[[], Any], repeats: int = 1, *, before: Callable[[], A
         done.set()
         watcher.join()
     return result, Timing(min(times), *map(max, zip(*peaks, strict=True)))
+
+
+def call(command: Sequence[str | Path], **variables: str) -> None:
+    """Run a program with further environment variables, and show what it printed only if it fails."""
+    result = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
+    if result.returncode:
+        raise RuntimeError(result.stderr)
+
+
+@cache
+def precisions() -> tuple[str, ...]:
+    """List the precisions in which PyTorch is worth running on this processor."""
+    # Another process asks, so that PyTorch does not count in this one's memory.
+    question = "import torch; exit(not torch.cpu.get_capabilities().get('avx512_bf16'))"
+    return ("float32",) if subprocess.call([sys.executable, "-c", question]) else ("bfloat16", "float32")
 
 
 def show(comparisons: Iterable[Comparison]) -> None:

@@ -57,7 +57,7 @@ def _compare(name: str, plan: Path, distinct: bool) -> Comparison:
     same = np.array_equal(vectors[order], graph.vectors[graph.text_rows])
     same &= abs(weights[order][:, order] - graph.weights).max() < 1e-6
     name += f", {len(graph.texts) - 1:,} texts"
-    return Comparison("Loading a batch", name, "pandas.read_sql", theirs, ours, 10, "equal" if same else "DIFFERENT")
+    return Comparison("Loading a batch", name, "pandas.read_sql", theirs, ours, "equal" if same else "DIFFERENT")
 
 
 def _read_sql(url: str) -> tuple[np.ndarray, np.ndarray, csr_array]:

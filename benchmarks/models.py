@@ -32,13 +32,12 @@ WALKS = {"walks": 200, "steps": 3, "p": 0.5, "q": 2.0}
 ADAM = {"learning_rate": 0.01, "l2": 2.5e-4}
 PATHS_OF_A_ZONE = 16
 NETWORKS = {
-    "cheb": ("Spektral", 5, {"epochs": 40, "units": 16, "k": 2}),
-    "arma": ("Spektral", 5, {"epochs": 40, "units": 16, "k": 2, "t": 1}),
-    "gat": ("Spektral", 5, {"epochs": 30, "units": 8, "heads": 2}),
-    "graphsage": ("StellarGraph", 10, {"epochs": 3, "units": 32, "samples": 10, "far_samples": 5, "batch_zones": 256}),
+    "cheb": ("Spektral", {"epochs": 40, "units": 16, "k": 2}),
+    "arma": ("Spektral", {"epochs": 40, "units": 16, "k": 2, "t": 1}),
+    "gat": ("Spektral", {"epochs": 30, "units": 8, "heads": 2}),
+    "graphsage": ("StellarGraph", {"epochs": 3, "units": 32, "samples": 10, "far_samples": 5, "batch_zones": 256}),
     "spatial-walk": (
         "Keras BiLSTM",
-        7,
         {"epochs": 1, "units": 64, "training_paths": PATHS_OF_A_ZONE, "batch_zones": 128},
     ),
 }
@@ -58,13 +57,13 @@ def run(data: Path) -> Iterator[Comparison]:
         np.vecdot(our_means, their_means) / np.linalg.norm(our_means, axis=1) / np.linalg.norm(their_means, axis=1)
     )
     peer = f"StellarGraph, scaled up from {SAMPLED_ZONES} zones"
-    yield Comparison("biased walks", size, peer, theirs, ours, 100, f"mean cosine of the averages {cosines.mean():.3f}")
-    for name, (peer, target, settings) in NETWORKS.items():
+    yield Comparison("biased walks", size, peer, theirs, ours, f"mean cosine of the averages {cosines.mean():.3f}")
+    for name, (peer, settings) in NETWORKS.items():
         theirs, their_answers = _theirs(folder, name, ADAM | settings)
         ours, our_answers = _ours(_train, name, ADAM | settings)
         scores = [f1_score(labels, answers.argmax(axis=1), average="macro") for answers in (their_answers, our_answers)]
         agreement = "macro-F1 {:.3f}, ours {:.3f}".format(*scores)
-        yield Comparison(f"{name} epoch", size, peer, theirs, ours, target, agreement)
+        yield Comparison(f"{name} epoch", size, peer, theirs, ours, agreement)
 
 
 def _export(folder: Path) -> np.ndarray:

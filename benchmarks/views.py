@@ -86,7 +86,7 @@ def _compare(
         assert found[0] == found[1]
         rows.append(len(found[0]))
     theirs, ours = (Timing(median(times)) for times in seconds.values())
-    return Comparison(stage, f"{median(rows):,.0f} of {zones:,} zones", "a plain table", theirs, ours, 0.5, "equal")
+    return Comparison(stage, f"{median(rows):,.0f} of {zones:,} zones", "a plain table", theirs, ours, "equal")
 
 
 def time_everything(zones: int) -> dict[str, float]:

@@ -119,7 +119,7 @@ def test_a_restored_backup_has_the_same_views_and_a_model_that_predicts(predicte
 
 def test_backup_and_restore_overwrite_nothing_else(cli, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
-    assert "cannot be written" in cli("db", "backup", tmp_path / "notes.txt", status=2).stderr
+    assert "Pass --overwrite" in cli("db", "backup", tmp_path / "notes.txt", status=2).stderr
     (tmp_path / "old.dump").write_text("PGDMP")
     assert "holds zoneclf's tables already" in cli("db", "restore", tmp_path / "old.dump", status=2).stderr
 

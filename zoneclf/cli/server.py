@@ -54,9 +54,12 @@ def roles(prefix: Annotated[str, typer.Option(help="The start of the roles' name
 
 
 @command(db)
-def backup(file: Path) -> str:
+def backup(
+    file: Path,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file that is no backup.")] = False,
+) -> str:
     """Write the whole database to a file, with pg_dump. Jobs and readers go on meanwhile."""
-    clients.backup(Database(), file)
+    clients.backup(Database(), file, overwrite=overwrite)
     return f"The backup is in {file}."
 
 

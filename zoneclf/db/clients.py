@@ -17,6 +17,7 @@ from zoneclf.db import Database
 from zoneclf.db.binaries import POSTGRESQL_MAJOR, server_prefix
 from zoneclf.db.connection import read_url
 from zoneclf.db.embedded import EmbeddedServer
+from zoneclf.destination import draft_of
 from zoneclf.errors import InputError, ZoneclfError
 
 # Newer clients open a script with settings that older servers do not know. Each only restates the default.
@@ -32,22 +33,18 @@ def client(database: Database, name: str, program: Path | None = None) -> tuple[
     return command, os.environ | password
 
 
-def backup(database: Database, file: Path) -> None:
+def backup(database: Database, file: Path, *, overwrite: bool = False) -> None:
     """Dump the whole database. An earlier backup is replaced only once the new one is complete."""
-    if not file.parent.is_dir() or (file.exists() and not _is_backup(file)):
-        raise InputError(f"{file} cannot be written. Name a new file in a folder that exists, or an earlier backup.")
     with database.connect() as connection:
         server_major = connection.info.server_version // 10_000
     program = _program(database, "pg_dump", lambda found: _major(found) >= server_major)
     command, environment = client(database, "pg_dump", program)
-    with tempfile.TemporaryDirectory(dir=file.parent) as folder:
-        draft = Path(folder, "backup")
+    with draft_of(file, overwrite=overwrite or _is_backup(file)) as draft:
         draft.touch(mode=0o600)
         arguments = ["--no-password", "--format=custom", f"--file={draft}"]
         result = subprocess.run([*command, *arguments], env=environment, capture_output=True, check=False)
         if result.returncode:
             raise ZoneclfError(result.stderr.decode(errors="replace").strip() or "pg_dump failed.")
-        draft.replace(file)
 
 
 def restore(database: Database, file: Path) -> None:
