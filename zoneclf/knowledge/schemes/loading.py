@@ -15,12 +15,12 @@ from zoneclf.named_files import read_toml
 from zoneclf.spelling import loose
 
 DEFAULT_SCHEME = "landuse8"
-BUILT_IN = (DEFAULT_SCHEME, "hilucs")
-_LISTS = ("descriptions", "words", "symbols", "hilucs", "labels")
+BUILT_IN = (DEFAULT_SCHEME, "hilucs", "zoning")
+_LISTS = ("descriptions", "words", "symbols", "hilucs", "labels", "tags")
 
 
 def load_scheme(name_or_path: str | Path) -> Scheme:
-    """Load `landuse8`, `hilucs` or a TOML file."""
+    """Load a built-in scheme or a TOML file."""
     if (name := str(name_or_path).lower()) in BUILT_IN:
         return _built_in(name)
     path = Path(name_or_path).expanduser()

@@ -25,6 +25,7 @@ class ZoneClass:
     symbols: tuple[str, ...] = ()
     hilucs: tuple[str, ...] = ()  # the uses that it covers, each with all below it; the first is exported
     labels: tuple[str, ...] = ()  # other schemes' labels that mean this class
+    tags: tuple[str, ...] = ()  # the wordings that it takes whatever their use, such as `mixed` or `multi`
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,155 @@
+"""Turns the kinds of a wording into the classes of a scheme.
+
+A class claims kinds: those that its `hilucs` and `tags` cover or, if it lists none, those that its name and descriptions
+read as. A kind goes to the classes with the closest claim. Where several are equally close, as "low density" and
+"very low density" are, the text's own likeness to their names decides.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from zoneclf.knowledge import symbols
+from zoneclf.knowledge.corpus import DENSITIES, TAGS, Kind
+from zoneclf.knowledge.networks import Floats
+from zoneclf.knowledge.reading import Embedded, kinds, read
+from zoneclf.knowledge.schemes import DEFAULT_SCHEME, Scheme, load_scheme
+from zoneclf.knowledge.schemes.hilucs import lineage, number_of
+from zoneclf.knowledge.terms import lead_words, text_terms
+from zoneclf.knowledge.text import fold
+
+CODE_LENGTH = 3  # a class name this short describes nothing
+SURE_PHRASE = 0.5  # a phrase claims kinds only if it is likelier than this to name a type of zone
+LIKENESS_SHARPNESS = 12.0
+LIKENESS_COLUMNS = 2**16
+UNSPECIFIC_SHARE = 0.02  # keeps every tied class possible where the text says nothing more
+
+NO_CLAIM = (0,)
+# Broad classes that a scheme with fewer classes commonly joins.
+RELATED_CLASSES = ({"forestry", "natural areas"}, {"forestry", "agriculture"}, {"mining and quarrying", "production"})
+
+_LISTED = re.compile(r"[,;/&]| and | or ")
+
+
+def phrases(scheme: Scheme) -> list[tuple[int, str]]:
+    """List the texts that describe the classes that do not list their uses, each with its class's position."""
+    described = [
+        (index, part.strip().replace("_", " "))
+        for index, entry in enumerate(scheme.entries)
+        if not number_of(entry.name)
+        for text in (*entry.descriptions, *[entry.name] * (len(entry.name) > CODE_LENGTH and not entry.hilucs))
+        for part in (text, *_LISTED.split(text))
+    ]
+    return [(index, text) for index, text in dict.fromkeys(described) if text]
+
+
+class ClassMap:
+    """A scheme, joined to the knowledge."""
+
+    def __init__(self, scheme: Scheme, embedded_phrases: Embedded | None) -> None:
+        """Read the classes' descriptions. `embedded_phrases` are the vectors of `phrases(scheme)`."""
+        self.scheme = scheme
+        self._phrases, self._embedded = phrases(scheme), embedded_phrases
+        claims = [_listed_claims(entry.hilucs, entry.tags) for entry in scheme.entries]
+        reading = read([text for _, text in self._phrases], embedded_phrases)
+        for (index, _), probabilities, sure in zip(
+            self._phrases, reading.probabilities, reading.names_zone, strict=True
+        ):
+            if sure > SURE_PHRASE:
+                claims[index].append(_meaning(probabilities))
+        closeness = [
+            [
+                max((_closeness(kind, claim, described=not entry.hilucs) for claim in own), default=NO_CLAIM)
+                for entry, own in zip(scheme.entries, claims, strict=True)
+            ]
+            for kind in kinds()
+        ]
+        closest = [(row, max(row)) for row in closeness]
+        self.claimed = np.array([[each == best != NO_CLAIM for each in row] for row, best in closest], dtype=np.float32)
+
+    def probabilities(self, by_kind: Floats, texts: Sequence[str], vectors: Floats) -> Floats:
+        """Give each wording a probability for each class. What is missing to 1 is the probability of no class."""
+        alone = self.claimed.sum(axis=1) == 1
+        found: Floats = by_kind[:, alone] @ self.claimed[alone]
+        if (tied := self.claimed.sum(axis=1) > 1).any():
+            pull = (found + UNSPECIFIC_SHARE) * self._likeness(texts, vectors)
+            found += pull * ((by_kind[:, tied] / (pull @ self.claimed[tied].T)) @ self.claimed[tied])
+        return found
+
+    def own_class(self, text: str, symbol: str) -> tuple[int, str] | None:
+        """Find the class whose own `symbols` have this symbol, else whose own `words` come first in the text."""
+        if self._own_symbols:
+            letters = (run.lower() for run in symbols.runs(symbol) if not run.isdecimal())
+            for code in (symbols.key(symbol), *letters):
+                if code in self._own_symbols:
+                    return self._own_symbols[code], f"symbol {symbol} in the class file"
+        if self._own_words and (found := self._own_words.search(" ".join(lead_words(fold(text))))):
+            return int(str(found.lastgroup).split("_")[1]), f"“{found[0]}” in the class file"
+        return None
+
+    @cached_property
+    def _own_symbols(self) -> dict[str, int]:
+        return {symbols.key(each): index for index, entry in enumerate(self.scheme.entries) for each in entry.symbols}
+
+    @cached_property
+    def _own_words(self) -> re.Pattern[str] | None:
+        """Match any class's phrase, the longest first. A `*` stands for the rest of a word."""
+        listed = [(fold(words), index) for index, entry in enumerate(self.scheme.entries) for words in entry.words]
+        patterns = [
+            f"(?P<class_{index}_{number}>{' '.join(stems)})".replace("*", r"\w*")
+            for number, (words, index) in enumerate(sorted(listed, key=lambda each: -len(each[0])))
+            if (stems := re.findall(r"\*?\w+\*?", words))
+        ]
+        return re.compile(rf"\b(?:{'|'.join(patterns)})\b") if patterns else None
+
+    def _likeness(self, texts: Sequence[str], vectors: Floats) -> Floats:
+        """Weigh the classes by how like each text their likest phrase is, in letters and in meaning."""
+        if not self._phrases:
+            return np.ones((len(texts), len(self.scheme.classes)), dtype=np.float32)
+        terms = (text_terms(each, LIKENESS_COLUMNS) for each in (texts, [text for _, text in self._phrases]))
+        similarity = (next(terms) @ next(terms).T).toarray() / 4
+        if self._embedded:
+            similarity += vectors @ self._embedded.vectors.T / 2
+        best = np.full((len(self.scheme.classes), len(texts)), -1, dtype=np.float32)
+        np.maximum.at(best, [index for index, _ in self._phrases], similarity.T)
+        best = np.where(best == -1, best.max(axis=0), best)  # a class with no phrase has its listed claim instead
+        likeness: Floats = np.exp(LIKENESS_SHARPNESS * (best - best.max(axis=0))).T
+        return likeness
+
+
+def _listed_claims(codes: Sequence[str], tags: Sequence[str]) -> list[Kind]:
+    uses = [Kind((number_of(code) or "",), ()) for code in codes]
+    return [*uses, *(Kind((), (tag,)) for tag in tags)]
+
+
+def _meaning(probabilities: Floats) -> Kind:
+    """Give what a phrase more likely than not says: its tag if it has one, and its deepest use."""
+    shares: dict[str, float] = {}
+    for kind, probability in zip(kinds(), probabilities.tolist(), strict=True):
+        for name in (*lineage(kind.use), *kind.tags):
+            shares[name] = shares.get(name, 0) + probability
+    likely = [name for name, share in shares.items() if share > SURE_PHRASE]
+    uses = sorted((name for name in likely if name[0].isdecimal()), key=len)[-1:]
+    tags = tuple(name for name in likely if name in (*DENSITIES, "mixed", "planned", "overlay"))
+    if not uses and not tags:
+        return Kind(kinds()[int(probabilities.argmax())].uses[:1], ())
+    return Kind(tuple(uses), tags)
+
+
+def _closeness(kind: Kind, claim: Kind, *, described: bool) -> tuple[int, ...]:
+    """Rank a claim to a kind: by its tag, its broad class, whether it covers the use, and how much of it they share.
+
+    Only a class that was described in words reaches beyond the uses that it covers, to those related to them.
+    """
+    shared = len(set(lineage(kind.use)) & set(lineage(claim.use)))
+    covers, broad = claim.use in lineage(kind.use), load_scheme(DEFAULT_SCHEME).covering
+    if claim.tags and set(claim.tags) <= set(kind.tags) and (shared or not claim.use or "mixed" in claim.tags):
+        return 3, max(map(TAGS.index, claim.tags)), len(claim.tags), shared
+    classes = {broad(kind.use), broad(claim.use)}
+    if (covers and not described) or (described and len(classes) == 1 and None not in classes):
+        return 2, covers and not claim.tags, shared, not claim.tags
+    return (1, covers, shared) if described and (covers or classes in RELATED_CLASSES) else NO_CLAIM
