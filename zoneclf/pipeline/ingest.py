@@ -97,7 +97,8 @@ def _checked(given: ReadOptions, declared: type) -> IngestOptions:
 def _supplies(options: IngestOptions) -> "Supplies":
     from zoneclf.provisions.supply import Supplies
 
-    return Supplies.read(options.get("provisions", []), options.get("labels", []), encoding=options.get("encoding"))
+    files = options.get("provisions", []), options.get("labels", [])
+    return Supplies.read(*files, encoding=options.get("encoding"), rematch=options.get("rematch", False))
 
 
 def _ingest_maps(context: Context, files: Files, options: IngestOptions) -> IngestResult:

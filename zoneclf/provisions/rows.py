@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from zoneclf.errors import InputError
 from zoneclf.provisions.keys import Keys, loose_id
 from zoneclf.provisions.records import Row, Zone
 from zoneclf.spelling import loose
+
+Key = tuple[str | None, str, str]  # a region or none, `id` or `symbol`, and that value; all loosely spelled
 
 
 class ZoneIndex:
@@ -19,12 +21,20 @@ class ZoneIndex:
         self._regions = Keys(self.regions, loose_id)
 
     @cached_property
-    def _by_id(self) -> dict[str, list[Zone]]:
-        return _grouped((loose_id(zone.zone_id), zone) for zone in self.zones if zone.zone_id)
+    def _by_key(self) -> dict[Key, list[Zone]]:
+        groups = defaultdict(list)
+        simple_id, simple_symbol = cache(loose_id), cache(loose)
+        for zone in self.zones:
+            for region in (None, simple_id(zone.region)):
+                if zone.zone_id:
+                    groups[region, "id", simple_id(zone.zone_id)].append(zone)
+                if zone.symbol:
+                    groups[region, "symbol", simple_symbol(zone.symbol)].append(zone)
+        return groups
 
-    @cached_property
-    def _by_symbol(self) -> dict[str, list[Zone]]:
-        return _grouped((loose(zone.symbol), zone) for zone in self.zones if zone.symbol)
+    def row_keys(self) -> Iterable[Key]:
+        """List the keys of all rows that may mean a zone of this plan."""
+        return self._by_key.keys()
 
     def find_region(self, typed: str) -> str | None:
         """Give the plan's spelling of a region."""
@@ -32,18 +42,18 @@ class ZoneIndex:
 
     def find(self, row: Row, region: str | None = None) -> list[Zone]:
         """Give the zones that a row may mean, within `region` if there is one."""
-        zones = self._by_id.get(loose_id(row.zone_id)) if row.zone_id else self._by_symbol.get(loose(row.symbol or ""))
+        zones = self._by_key.get(row_key(row, region), [])
         for wanted in filter(None, (region, row.region)):
             spelling = self.find_region(wanted)
-            zones = [zone for zone in zones or [] if zone.region == spelling]
-        return [zone for zone in zones or [] if _key(zone, row) == _key(row, row)] or zones or []
+            zones = [zone for zone in zones if zone.region == spelling]
+        return zones if len(zones) < 2 else [zone for zone in zones if _key(zone, row) == _key(row, row)] or zones
 
 
-def _grouped(keyed: Iterable[tuple[str, Zone]]) -> dict[str, list[Zone]]:
-    groups = defaultdict(list)
-    for key, zone in keyed:
-        groups[key].append(zone)
-    return groups
+def row_key(row: Row, region: str | None = None) -> Key:
+    """Give what a row is looked up by."""
+    region = region or row.region
+    name = ("id", loose_id(row.zone_id)) if row.zone_id else ("symbol", loose(row.symbol or ""))
+    return (loose_id(region) if region else None, *name)
 
 
 def _key(item: Row | Zone, row: Row) -> str:

@@ -2,16 +2,21 @@
 
 import json
 import logging
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from zoneclf.db.connection import Transaction
+from zoneclf.digests import content_digest
 from zoneclf.errors import InputError, some
-from zoneclf.provisions.assignment import SupplyReport, assign, copy_rows
+from zoneclf.provisions.anchors import Anchors
+from zoneclf.provisions.assignment import SupplyReport, assign, stored_rows
 from zoneclf.provisions.keys import Keys
 from zoneclf.provisions.records import Row, Zone
-from zoneclf.provisions.rows import ZoneIndex, ambiguity, refuse_conflicts
+from zoneclf.provisions.rows import ZoneIndex, ambiguity, refuse_conflicts, row_key
 from zoneclf.provisions.sources import Source, read_source
 
 __all__ = ["Supplies", "SupplyReport", "stored_zones", "withdraw"]
@@ -25,18 +30,23 @@ class Supplies:
 
     sources: Sequence[Source] = ()
     plans: Sequence[str] = ()
+    encoding: str | None = None
+    rematch: bool = False  # search the stored documents anew
+    file_digests: Mapping[str, str] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.sources)
 
     @classmethod
     def read(
-        cls, provisions: Sequence[str | Path], labels: Sequence[str | Path], *, encoding: str | None = None
+        cls, provisions: Sequence[str | Path], labels: Sequence[str | Path], *, encoding: str | None = None, rematch: bool = False
     ) -> "Supplies":
         """Read every file. An argument is FILE, PLAN=FILE or REGION=FILE."""
         given = [(argument, "provisions") for argument in provisions] + [(argument, "labels") for argument in labels]
         sources = [read_source(str(argument), kind, encoding) for argument, kind in given]
-        return cls(list({(source.owner, source.path, source.kind): source for source in sources}.values()))
+        distinct = list({(source.owner, source.path, source.kind): source for source in sources}.values())
+        digests = {str(each.path): content_digest([each.path]) for each in distinct if isinstance(each.path, Path)}
+        return cls(distinct, encoding=encoding, rematch=rematch, file_digests=digests)
 
     def check(self, plans: Sequence[str], zones: Iterable[tuple[str, Sequence[Zone]]] = ()) -> tuple[str, ...]:
         """Note which plans the call is about. With several, refuse what does not identify its own.
@@ -67,10 +77,13 @@ class Supplies:
         if not self.plans:
             self.check([plan["name"]])
         index = ZoneIndex(stored_zones(tx, plan_id))
-        shares = [_share(source, plan["name"], index) for source in self.sources if source.is_for(plan["name"])]
+        own = (source for source in self.sources if source.is_for(plan["name"]))
+        shares = [_share(source, plan["name"], index, self.file_digests.get(str(source.path))) for source in own]
         refuse_conflicts(match for share in shares for match in share.matches(index))
-        _store(tx, plan_id, shares)
-        return assign(tx, plan_id, index, **plan)
+        _store(tx, plan_id, shares, index, self.encoding)
+        if self.rematch:
+            tx.run("supplied.forget_passages", plan_id=plan_id)
+        return assign(tx, plan_id, index, plan["dataset"])
 
 
 def stored_zones(tx: Transaction, plan_id: int) -> list[Zone]:
@@ -88,8 +101,7 @@ def withdraw(tx: Transaction, file: str | Path, dataset: str, plan: str | None) 
         raise InputError(f"{file} names {len(meant) or 'no'} stored files. Give one of these: {known}.")
     reports = {}
     for plan_id in sorted(set(tx.column("supplied.withdraw", dataset=dataset, plan=plan, path=str(meant[0])))):
-        [names] = tx.rows("supplied.plan", plan_id=plan_id)
-        reports[plan_id] = assign(tx, plan_id, ZoneIndex(stored_zones(tx, plan_id)), **names)
+        reports[plan_id] = assign(tx, plan_id, ZoneIndex(stored_zones(tx, plan_id)), dataset)
     return reports
 
 
@@ -97,12 +109,13 @@ def _place_rows(sources: Sequence[Source], zones: Iterable[tuple[str, Sequence[Z
     """Give each row that names no plan to the one plan that it fits, and list the rows that fit none."""
     owners: dict[tuple[int, int], str] = {}
     unnamed = [(n, source, row) for n, source in enumerate(sources) for row in source.rows_by_plan.pop(None)]
+    by_key = defaultdict(list)
+    for n, source, row in unnamed:
+        by_key[row_key(row)].append((n, source, row))
     for plan, plan_zones in zones:
         index = ZoneIndex(plan_zones)
-        for n, source, row in unnamed:
-            if not index.find(row):
-                continue
-            if (other := owners.setdefault((n, row.number), plan)) != plan:
+        for n, source, row in (each for key in index.row_keys() for each in by_key.get(key, ())):
+            if index.find(row) and (other := owners.setdefault((n, row.number), plan)) != plan:
                 raise InputError(f"{source.name} {row.place} fits zones of both {other} and {plan}. Add a plan column.")
     unused = []
     for n, source, row in unnamed:
@@ -131,6 +144,7 @@ class _Share:
     rows: list[Row]
     named_region: str | None
     first_region: str | None
+    file_digest: str | None
 
     def matches(self, index: ZoneIndex) -> list[tuple[str, Row, list[Zone]]]:
         """Give each row with its zones, and refuse one that is ambiguous."""
@@ -147,14 +161,26 @@ class _Share:
     @property
     def version(self) -> dict[str, object]:
         scope = {"whole_plan": bool(self.source.plan), "first_region": self.first_region}
-        return {**self.identity, **scope, "digest": self.source.digest}
+        return {**self.identity, **scope, **self.content, "file_digest": self.file_digest}
+
+    @property
+    def content(self) -> dict[str, object]:
+        return {"digest": self.source.digest, "rows": len(self.rows)}
+
+    def is_stored_as(self, file: Mapping[str, Any]) -> bool:
+        return self.version.items() <= file.items()
+
+    def earlier_version(self, stored: Sequence[Mapping[str, Any]]) -> Mapping[str, Any] | None:
+        """Find the stored file of this path, or one with this content that has gone from where it was."""
+        same_path = (file for file in stored if self.identity.items() <= file.items())
+        alike = (file for file in stored if (self.identity | self.content | {"path": file["path"]}).items() <= file.items())
+        return next(same_path, None) or next((file for file in alike if not os.path.exists(file["path"])), None)  # noqa: PTH110
 
 
-def _share(source: Source, plan: str, index: ZoneIndex) -> _Share:
+def _share(source: Source, plan: str, index: ZoneIndex, file_digest: str | None) -> _Share:
     rows = sorted([*source.rows_by_plan.get(plan, []), *source.rows_by_plan.get(None, [])])
-    return _Share(
-        source, rows, _named_region(source, plan, index), index.regions[0] if len(index.regions) == 1 else None
-    )
+    only_region = index.regions[0] if len(index.regions) == 1 else None
+    return _Share(source, rows, _named_region(source, plan, index), only_region, file_digest)
 
 
 def _require_plan(source: Source, plans: Sequence[str]) -> None:
@@ -185,18 +211,23 @@ def _named_region(source: Source, plan: str, index: ZoneIndex) -> str | None:
     return None
 
 
-def _store(tx: Transaction, plan_id: int, shares: Sequence[_Share]) -> None:
+def _store(tx: Transaction, plan_id: int, shares: Sequence[_Share], index: ZoneIndex, encoding: str | None) -> None:
     """Make these the plan's latest files, unless they already are."""
     stored = tx.rows("supplied.files", plan_id=plan_id)
     latest = stored[len(stored) - len(shares) :]
-    if len(latest) == len(shares) and all(
-        share.version.items() <= file.items() and tx.value("supplied.count_rows", id=file["id"]) == len(share.rows)
-        for share, file in zip(shares, latest, strict=True)
-    ):
+    if len(latest) == len(shares) and all(map(_Share.is_stored_as, shares, latest)):
         return
     for position, share in enumerate(shares, stored[-1]["position"] + 1 if stored else 0):
-        tx.run("supplied.remove_file", plan_id=plan_id, **share.identity)
+        earlier = share.earlier_version(stored)
+        file_id = earlier["id"] if earlier else tx.value("supplied.add_file", plan_id=plan_id, **share.identity)
+        tx.run("supplied.describe_file", id=file_id, position=position, encoding=encoding, **share.version)
+        if earlier and share.content.items() <= earlier.items():
+            continue
+        if earlier:
+            Anchors(tx, file_id).carry_over(stored_rows(tx, file_id), share.rows, index)
         lines = json.dumps(share.source.lines) if share.source.lines else None
-        file = {**share.version, "position": position, "lines": lines}
-        file_id = tx.value("supplied.add_file", plan_id=plan_id, **file)
-        copy_rows(tx, "supplied.add_rows", ["int4", "int4", *["text"] * 7], ((file_id, *row) for row in share.rows))
+        tx.run("supplied.replace_content", id=file_id, lines=lines)
+        with tx.copy("supplied.add_rows") as copy:
+            copy.set_types(["int4", "int4", *["text"] * 7])
+            for row in share.rows:
+                copy.write_row((file_id, *row))
