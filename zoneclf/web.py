@@ -16,7 +16,7 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, Self
-from urllib.parse import unquote, unquote_plus, urlsplit
+from urllib.parse import parse_qsl, unquote, unquote_plus, urlsplit
 
 from zoneclf.errors import InputError
 from zoneclf.literal_paths import plain_name
@@ -65,12 +65,21 @@ def public(address: str) -> str:
             raise ValueError
     except ValueError:
         raise InputError("A web address cannot be read. Write it as https://host/path.") from None
-    kept = [
-        pair
-        for pair in parts.query.split("&")
-        if pair and not re.fullmatch(SECRET_PARAMETER, unquote_plus(pair.partition("=")[0]), re.IGNORECASE)
-    ]
+    kept = [pair for pair in parts.query.split("&") if pair and not is_secret(unquote_plus(pair.partition("=")[0]))]
     return parts._replace(netloc=parts.netloc.rpartition("@")[2].lower(), query="&".join(kept), fragment="").geturl()
+
+
+def is_secret(parameter: str) -> bool:
+    """Tell by its name whether a parameter of an address holds a credential."""
+    return bool(re.fullmatch(SECRET_PARAMETER, parameter, re.IGNORECASE))
+
+
+def without_secrets_of(address: str, text: str) -> str:
+    """Hide an address's password and tokens in a text, as a server may repeat them in its message."""
+    parts = urlsplit(address)
+    for secret in (parts.password, *(value for name, value in parse_qsl(parts.query) if is_secret(name))):
+        text = text.replace(secret, "***") if secret and len(secret) > 3 else text
+    return redact(text)
 
 
 def refusal(status: int, reason: str) -> InputError:

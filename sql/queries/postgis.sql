@@ -6,7 +6,8 @@ SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_
 FROM pg_catalog.pg_extension WHERE extname = 'postgis';
 
 -- name: tables
--- The tables and views of a source database that have a geometry, each with its first such column.
+-- The tables and views of a source database that have a geometry, each with the first such column that is
+-- likeliest to hold areas: a table may also have a label point.
 SELECT DISTINCT ON (n.nspname, c.relname)
        n.nspname AS schema, c.relname AS name, a.attname AS geometry, postgis_typmod_type(a.atttypmod) AS type,
        (SELECT coalesce(auth_name || ':' || auth_srid, srtext) FROM spatial_ref_sys WHERE srid = postgis_typmod_srid(a.atttypmod)) AS crs,
@@ -19,7 +20,8 @@ FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON
 WHERE a.atttypid IN ('geometry'::regtype, 'geography'::regtype) AND NOT a.attisdropped
   AND c.relkind IN ('r', 'v', 'm', 'f', 'p') AND c.relpersistence <> 't' AND n.nspname <> 'zoneclf_store'
   AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
-ORDER BY n.nspname, c.relname, a.attnum;
+ORDER BY n.nspname, c.relname, postgis_typmod_type(a.atttypmod) ~* 'polygon|surface' DESC,
+         postgis_typmod_type(a.atttypmod) ~* 'point', postgis_typmod_type(a.atttypmod) ~* 'line|curve', a.attnum;
 
 -- name: crs
 -- The coordinate system of a source table's first geometry.

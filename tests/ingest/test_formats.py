@@ -53,10 +53,10 @@ def test_csv(dataset, sql, blocks, tmp_path, separator, encoding, title):
 def test_a_shapefile_that_does_not_state_its_encoding(dataset, sql, blocks, save):
     path = save(blocks(), "plan.shp", encoding="windows-1250")
     path.with_suffix(".cpg").unlink()
-    with pytest.raises(InputError, match="--encoding"):
-        dataset.ingest(path)
-    dataset.ingest(path, encoding="windows-1250")
+    assert "its text was read as cp1250" in " ".join(dataset.ingest(path).plans[0].notes)
     assert sql(ZONES) == EXPECTED
+    dataset.ingest(path, encoding="windows-1252")
+    assert sql(ZONES)[0][2] == "zabudowa œródmiejska 0"
 
 
 def test_utf8_in_a_shapefile_that_is_marked_latin1(dataset, sql, blocks, save):

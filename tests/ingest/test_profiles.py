@@ -108,7 +108,7 @@ def test_imro(dataset, sql, gml):
 def test_cnig(dataset, sql, blocks, save):
     zones = blocks(1, LIBELLE="Ua", LIBELONG="Cœur de ville", TYPEZONE="U", IDURBA="1_PLU", DATVALID="20171013")
     dataset.ingest(save(zones.drop(columns=["zone_id", "symbol", "text"]), "ZONE_URBA.shp"))
-    assert sql(ZONES) == [("1_PLU", None, "Ua", "Cœur de ville", None, 19, 51)]
+    assert sql(ZONES) == [("1_PLU", None, "Ua", "Cœur de ville Zone urbaine", None, 19, 51)]
     assert sql("SELECT valid_from FROM zoneclf.plans") == [(date(2017, 10, 13),)]
 
 

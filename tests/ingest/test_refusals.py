@@ -116,7 +116,6 @@ def web(monkeypatch):
 
 def test_links_to_the_network_are_not_followed(dataset, refused, sql, blocks, save, web):
     url, requests = web
-    refused(f"{url}/plan.geojson", "Download")
     refused(f"/vsicurl/{url}/plan.geojson", "Download")
     geojson = save(blocks().to_crs(4326), "a.geojson")
     geojson.write_text(

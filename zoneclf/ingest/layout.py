@@ -1,8 +1,11 @@
 """Finds the zones in a source: its standard, its layers and their fields."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import shapely
 
 from zoneclf.errors import InputError
 from zoneclf.ingest.fields.roles import Fields, find_field, require_fields
@@ -10,11 +13,17 @@ from zoneclf.ingest.options import ReadOptions
 from zoneclf.ingest.profiles import profile as profiles
 from zoneclf.ingest.profiles.links import Links
 from zoneclf.ingest.profiles.profile import Profile, matches
-from zoneclf.ingest.readers.files import open_file
+from zoneclf.ingest.readers import frames, geometry
+from zoneclf.ingest.readers.files import keeping_open, open_file
 from zoneclf.ingest.readers.geometry import Projection
-from zoneclf.ingest.readers.layers import Batch, Layer, NoZonesError
+from zoneclf.ingest.readers.layers import Batch, Layer, NoZonesError, dimension
 from zoneclf.ingest.readers.postgis import open_database
+from zoneclf.ingest.readers.values import listed
 from zoneclf.ingest.sources import Source
+
+__all__ = ["ZoneLayer", "choose", "keeping_open", "layer_name", "named", "open_source", "zone_layers"]
+
+_COVERED_SHARE = 0.9  # of the zones, for a layer of one polygon to be their boundary
 
 
 @dataclass(frozen=True)
@@ -25,18 +34,33 @@ class ZoneLayer:
     fields: Fields
     projection: Projection
     where: str | None
+    overlay: bool | None = None  # whether its standard has it as an overlay; None without a standard
 
     def batches(self) -> Iterator[Batch]:
         """Read the features that are zones."""
         return self.layer.read(self.where)
 
+    def notes(self) -> list[str]:
+        """Tell, once the layer has been read, what a user should know of how."""
+        return [*self.layer.notes, *self.projection.notes()]
+
 
 @contextmanager
 def open_source(source: Source, options: ReadOptions) -> Iterator[list[Layer]]:
-    """Give the layers of a file or a database."""
-    opener = open_database(source.conninfo) if source.conninfo else open_file(source.path, options.get("encoding"))
+    """Give the layers of a file, an address, a database or a GeoDataFrame."""
+    if file := source.file():
+        opener = open_file(file, options.get("encoding"))
+    elif source.conninfo:
+        opener = open_database(source.conninfo)
+    else:
+        opener = nullcontext([frames.layer(source.frame, source.name)])  # type: ignore[assignment]
     with opener as layers:
         yield layers
+
+
+def layer_name(source: Source, options: ReadOptions) -> str | None:
+    """Give the name by which to choose among a source's layers. Of a web service, only the chosen one is fetched."""
+    return None if source.remote and source.remote.service else options.get("layer") or source.table
 
 
 def choose(layers: list[Layer], name: str | None, options: ReadOptions) -> tuple[Profile, list[Layer]]:
@@ -44,9 +68,13 @@ def choose(layers: list[Layer], name: str | None, options: ReadOptions) -> tuple
     spatial = [layer for layer in layers if layer.geometry_type]
     if not spatial:
         raise NoZonesError("It holds no layer with geometry.")
-    candidates = named(spatial, name) if name else spatial
     known = [profiles.load(options["profile"])] if "profile" in options else list(profiles.standards().values())
+    by_parts = "profile" in options and (known[0].merge_layers or known[0].layers not in ((), ["*"]))
+    whole = [layer for layer in spatial if layer.is_part == by_parts] or spatial
+    candidates = named(spatial, name) if name else whole
     for profile in known:
+        if name and _is_overlay(candidates[0], profile):
+            return profile.for_overlays(), candidates
         if fitting := [layer for layer in candidates if _fits(layer, profile)]:
             return profile, fitting if profile.merge_layers else _only(fitting)
     if "profile" in options and known[0].layers:
@@ -61,7 +89,18 @@ def choose(layers: list[Layer], name: str | None, options: ReadOptions) -> tuple
 
 
 def _fits(layer: Layer, profile: Profile) -> bool:
-    return matches(layer.name, profile.layers) and all(find_field(name, layer.fields) for name in profile.requires)
+    has = (any(find_field(name, layer.fields) for name in each.split("|")) for each in profile.requires)
+    return matches(layer.name, profile.layers) and all(has)
+
+
+def _is_overlay(layer: Layer, profile: Profile) -> bool:
+    """Tell a standard's layer that holds none of its zones, but lies over them."""
+    if not matches(layer.name, profile.overlay_layers):
+        return False
+    if _fits(layer, profile):
+        return not any(islice(layer.read(profile.where), 1))
+    first_names = (part.split("|")[0] for each in profile.overlay_fields.values() for part in listed(each))
+    return any(find_field(name, layer.fields) for name in first_names)
 
 
 def named(layers: list[Layer], name: str) -> list[Layer]:
@@ -74,11 +113,28 @@ def named(layers: list[Layer], name: str) -> list[Layer]:
 
 
 def _only(layers: list[Layer]) -> list[Layer]:
-    """Take the one layer, or the one that may hold polygons."""
-    areas = [layer for layer in layers if not matches(layer.geometry_type or "", ["*point*", "*line*"])]
-    if len(areas or layers) > 1:
+    """Take the one layer, or the one that holds polygons and is not just the boundary around another's."""
+    areas = [layer for layer in layers if not matches(layer.geometry_type or "", ["*point*", "*line*"])] or layers
+    if len(areas) == 1:
+        return areas
+    firsts = [(layer, next(layer.read(None), None)) for layer in areas]
+    filled = [(layer, batch) for layer, batch in firsts if batch and max(map(dimension, batch.wkb)) == 2]
+    several = [(layer, batch) for layer, batch in filled if len(batch) > 1 or len(filled) == 1]
+    if len(several) != 1 or not all(len(each[1]) > 1 or _surrounds(*each, *several[0]) for each in filled):
         raise InputError(f"It holds several layers. Choose one with --layer: {_names(layers)}.")
-    return areas or layers
+    [(chosen, _)] = several
+    others = _names([layer for layer in areas if layer is not chosen])
+    return [replace(chosen, notes=[*chosen.notes, f"its zones are the layer {chosen.name}, and not {others}"])]
+
+
+def _surrounds(outer: Layer, boundary: Batch, inner: Layer, zones: Batch) -> bool:
+    with suppress(InputError):
+        [outline], shapes = (
+            shapely.from_wkb(geometry.clean(batch.wkb, Projection(str(layer.crs))).ewkb)
+            for layer, batch in ((outer, boundary), (inner, zones))
+        )
+        return bool(shapely.intersects(outline, shapely.point_on_surface(shapes)).mean() >= _COVERED_SHARE)
+    return outer is inner
 
 
 def _names(layers: list[Layer]) -> str:
@@ -87,15 +143,20 @@ def _names(layers: list[Layer]) -> str:
 
 def zone_layers(source: Source, layers: list[Layer], options: ReadOptions) -> list[ZoneLayer]:
     """Settle how the zones are read, and refuse an unknown field or coordinate system."""
-    profile, chosen = choose(layers, options.get("layer") or source.table, options)
+    profile, chosen = choose(layers, layer_name(source, options), options)
     require_fields(chosen, options)
     links = Links([layer for layer in layers if matches(layer.name, profile.linked_layers)])
     conditions = list(filter(None, (profile.where, options.get("where"))))
     where = "({}) AND ({})".format(*conditions) if len(conditions) > 1 else next(iter(conditions), None)
     stated = next((layer.crs for layer in chosen if layer.crs), None)  # GML may state it on some features only
+    overlay = profile.is_for_overlays if profile.overlay_layers else None
     return [
         ZoneLayer(
-            layer, Fields(layer, profile, links, options), _projection(layer.crs or stated, source, options), where
+            layer,
+            Fields(layer, profile, links, options),
+            _projection(layer.crs or stated, source, options),
+            where,
+            overlay,
         )
         for layer in chosen
     ]

@@ -46,18 +46,18 @@ class Inspection:
 
 def inspect_source(file: str, options: ReadOptions) -> Inspection:
     """Describe one file or table."""
-    found = sources.find(file)
+    found = sources.find(file, layer=options.get("layer"))
     if found[0].in_folder:
         raise InputError(f"{file} is a folder. Inspect one of its map files, such as {found[0].location}.")
     [source] = found
     try:
         with layout.open_source(source, options) as layers:
-            name = options.get("layer") or source.table
+            name = layout.layer_name(source, options)
             summaries = [_summary(layer) for layer in (layout.named(layers, name) if name else layers)]
             profile, problem, suggested = _advice(source, layers, options)
     except InputError as error:
         raise InputError(f"{source.location}: {error}") from None
-    command = _command(source.location if source.conninfo else file, {**suggested, **options})
+    command = _command(file if source.is_local else source.location, {**suggested, **options})
     return Inspection(source.location, profile.name if profile.layers else None, summaries, problem, command)
 
 
@@ -82,7 +82,7 @@ def _advice(
     source: sources.Source, layers: list[Layer], options: ReadOptions
 ) -> tuple[Profile, str | None, dict[str, str]]:
     try:
-        profile, [layer, *_] = layout.choose(layers, options.get("layer") or source.table, options)
+        profile, [layer, *_] = layout.choose(layers, layout.layer_name(source, options), options)
     except InputError as error:
         return Profile(), str(error), {"layer": "LAYER"}
     suggested = {} if profile.fields else _likely_fields(layer)

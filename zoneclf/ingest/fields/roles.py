@@ -1,7 +1,7 @@
 """Reads a zone's id, symbol, text and the like from a layer's fields."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,8 @@ from zoneclf.ingest.readers.values import as_json, as_text, listed
 
 DEFAULT_FIELDS = {"id": "zone_id", **{role: role for role in ("region", "symbol", "name", "text", "label")}}
 LAYER_NAME = "@layer"
+_LATEST = re.compile(r"max\((.+)\)")
+_DESCRIBED_ROLES = (*WORDED_ROLES, "region")  # they take a code's meaning, where the file has a domain for it
 _GML_MARKUP = ("*_xlink", "*_codeSpace", "*_nil", "*_nilReason", "Envelope_srs*", "lowerCorner", "upperCorner")
 
 Route = tuple[str, ...]  # a field, or the links to follow and then a field
@@ -48,6 +50,8 @@ class Fields:
     def __init__(self, layer: Layer, profile: Profile, links: Links, options: ReadOptions) -> None:
         self._layer, self._profile, self._links = layer, profile, links
         self.roles = {role: self._parts(role, listed(options.get(f"{role}_field"))) for role in ROLES}
+        self._chosen = {role for role in ROLES if f"{role}_field" in options}
+        self._latest: dict[str, str | None] = {}
         for role in WORDED_ROLES:  # words that spell out the label would make every score meaningless
             if f"{role}_field" not in options:
                 kept = ([each for each in part if [each] not in self.roles["label"]] for part in self.roles[role])
@@ -75,7 +79,10 @@ class Fields:
         parts = [self._first(role, routes, batch) for routes in self.roles[role]]
         if len(parts) <= 1:
             return parts[0] if parts else [None] * len(batch)
-        return [" ".join(dict.fromkeys(filter(None, row))) or None for row in zip(*parts, strict=True)]
+        rows = list(zip(*parts, strict=True))
+        is_standard = role in WORDED_ROLES and role not in self._chosen
+        joined = {row: _joined(row, without_repeats=is_standard) for row in set(rows)}
+        return list(map(joined.get, rows))
 
     def with_name(self, name: str | None, text: str | None) -> str | None:
         """Put a zone's name before its text, unless the text starts with it or was chosen without it."""
@@ -90,15 +97,22 @@ class Fields:
         return [{k: v for k, v in zip(self._others, row, strict=True) if v is not None} or None for row in rows]
 
     def _first(self, role: str, routes: list[Route], batch: Batch) -> Texts:
-        columns = [self._spelled(role, route[-1], self._values(route, batch)) for route in routes]
-        return (
-            columns[0] if len(columns) == 1 else [next(filter(None, row), None) for row in zip(*columns, strict=True)]
-        )
+        texts: Texts = [None] * len(batch)
+        for number, route in enumerate(routes):
+            if role in _DESCRIBED_ROLES and route[0] in self._layer.descriptions:
+                route = (self._layer.descriptions[route[0]],)
+            found = self._spelled(role, route[-1], self._values(route, batch))
+            texts = [text or other for text, other in zip(texts, found, strict=True)] if number else found
+            if all(texts):
+                break
+        return texts
 
     def _values(self, route: Route, batch: Batch) -> list[Any]:
         first, *rest = route
         if first in batch.columns:
             values = batch.columns[first]
+        elif latest := _LATEST.fullmatch(first):
+            values = [self._greatest(latest[1])] * len(batch)
         else:
             values = [self._layer.name if first == LAYER_NAME else self._links.only(first) if rest else None] * len(
                 batch
@@ -107,9 +121,17 @@ class Fields:
             values = [self._links.follow(value, field) for value in values]
         return values
 
+    def _greatest(self, name: str) -> str | None:
+        """Give a field's greatest value in the whole layer."""
+        if name not in self._latest:
+            field = find_field(name, self._layer.fields)
+            values = {value for batch in self._layer.read(None) for value in batch.columns[field]} if field else set()
+            self._latest[name] = max(filter(None, map(as_text, values)), default=None)
+        return self._latest[name]
+
     def _spelled(self, role: str, field: str, values: list[Any]) -> Texts:
         """Spell each distinct value once."""
-        is_link, codes = field.endswith("_href"), self._profile.codes(role, self._layer.name, field)
+        is_link, codes = field.endswith("_href"), self._profile.speller(role, self._layer.name, field)
         spell = partial(_spell, is_link, codes, role)
         if {list, dict} & set(map(type, values)):
             return list(map(spell, values))
@@ -118,13 +140,22 @@ class Fields:
         return list(map(texts.get, values))
 
 
-def _spell(is_link: bool, codes: dict[str, str] | None, role: str, value: Any) -> str | None:
+def _joined(texts: tuple[str | None, ...], *, without_repeats: bool) -> str | None:
+    """Join the parts of a role. A standard's words for a use need not follow a name that holds them already."""
+    kept: list[str] = []
+    for text in dict.fromkeys(filter(None, texts)):
+        if not (without_repeats and f" {text} ".casefold() in f" {' '.join(kept)} ".casefold()):
+            kept.append(text)
+    return " ".join(kept) or None
+
+
+def _spell(is_link: bool, codes: Callable[[str], str] | None, role: str, value: Any) -> str | None:
     """Write one value. Of a repeated one, a name or text takes all items, and any other role the first."""
     texts = list(filter(None, map(as_text, listed(value))))
     if is_link:
         texts = [_link_as_words(text) if role in WORDED_ROLES else _link_end(text, role) for text in texts]
     if codes is not None:
-        texts = [next((codes[code] for code in codes if matches(text, [code])), "") for text in texts]
+        texts = list(map(codes, texts))
     texts = list(dict.fromkeys(filter(None, texts)))
     if role not in WORDED_ROLES:
         return next(iter(texts), None)

@@ -1,138 +1,131 @@
-"""Reads map files, through GDAL."""
+"""Opens a map file, or all those in an archive, each with the reader of its format."""
 
 import os
-import tempfile
-import threading
-import warnings
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
-from io import BytesIO
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pyarrow as pa
-import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
 
-from zoneclf.errors import InputError
-from zoneclf.ingest.readers import parquet, quirks
-from zoneclf.ingest.readers.layers import BATCH_FEATURES, Batch, Layer, NoZonesError
-from zoneclf.ingest.sources import workspace
+from zoneclf.errors import InputError, some
+from zoneclf.ingest.readers import gdal, outlines, text
+from zoneclf.ingest.readers.layers import Layer, NoZonesError
+from zoneclf.ingest.sources import formats, workspace
+from zoneclf.literal_paths import plain_folder
 
-_SINGLE_LAYER = (".geojson", ".geojsonl", ".shp", ".csv")
-_ONE_READER = threading.RLock()  # GDAL's settings hold for the whole process
-_GDAL_SETTINGS = {
-    "GML_ATTRIBUTES_TO_OGR_FIELDS": "YES",  # standards keep names and codes in xlink attributes
-    "GML_FIELDTYPES": "ALWAYS_STRING",  # or the symbol 1.10 becomes 1.1
-    "GML_SKIP_RESOLVE_ELEMS": "ALL",
-    "GML_DOWNLOAD_SCHEMA": "NO",
-    "GML_USE_SCHEMA_IMPORT": "NO",
-    "GDAL_HTTP_PROXY": "offline://nowhere",  # no such scheme exists, so any request fails before it is sent
-    "GDAL_HTTPS_PROXY": "offline://nowhere",
-    "OGR_GEOJSON_DATE_AS_STRING": "YES",
-    "OGR_CSV_MAX_LINE_SIZE": "-1",
+# The module whose `layers(copy, encoding)` reads each format. GDAL takes all others as they are.
+_READERS = {
+    ".shp": "shapefile",
+    ".gdb": "geodatabase",
+    ".kml": "kml",
+    **dict.fromkeys((".gpkg", ".sqlite"), "geopackage"),
+    **dict.fromkeys((".geojson", ".geojsonl", ".geojsons", ".ndjson", ".jsonl", ".json", ".topojson"), "geojson"),
+    **dict.fromkeys((".gml", ".xml"), "gml"),
+    **dict.fromkeys((".csv", ".tsv", ".txt"), "delimited"),
+    **dict.fromkeys((".parquet", ".geoparquet"), "parquet"),
+    **dict.fromkeys((".dxf", ".dgn"), "drawings"),
+    **dict.fromkeys((".tab", ".mif"), "mapinfo"),
 }
+_KEPT_BYTES = 2**30  # of private copies; files beyond that are opened anew each time
+
+
+@dataclass
+class _Kept:
+    cleanup: ExitStack
+    opened: dict[tuple[Path, str | None], tuple[Path, list[Layer]]] = field(default_factory=dict)
+    size: int = 0
+
+
+_kept: ContextVar[_Kept | None] = ContextVar("kept", default=None)
+
+
+@contextmanager
+def keeping_open() -> Iterator[None]:
+    """Within this, a file that is opened again is not copied, unpacked and checked again."""
+    with ExitStack() as cleanup:
+        cleanup.callback(_kept.reset, _kept.set(_Kept(cleanup)))
+        yield
 
 
 @contextmanager
 def open_file(path: Path, encoding: str | None) -> Iterator[list[Layer]]:
     """Give the layers of a file, or of all files in an archive. What goes wrong in reading them is an InputError."""
-    with tempfile.TemporaryDirectory(prefix="zoneclf-") as folder, _gdal_settings():
-        try:
-            yield _named_apart(workspace.copy_or_unpack(path, Path(folder)), Path(folder), encoding)
-        except UnicodeError:
-            raise InputError(
-                f"The text is not {encoding or 'UTF-8'}. Pass its encoding, for example --encoding windows-1250."
-            ) from None
-        except (DataSourceError, DataLayerError, pa.ArrowException) as error:
-            cause = str(error).replace(f"{folder}/", "").partition("; It might help")[0].rstrip(".")
-            raise InputError(f"The file cannot be read: {cause}.") from None
+    kept = _kept.get()
+    with ExitStack() as cleanup:
+        folder, layers = kept.opened.get((path, encoding), (None, None)) if kept else (None, None)
+        folder = folder or cleanup.enter_context(plain_folder())
+        with gdal.settings(), _as_input_error(folder, encoding):
+            if layers is None:
+                layers = _all_layers(path, folder, encoding)
+                if kept and kept.size < _KEPT_BYTES:
+                    kept.opened[path, encoding] = folder, layers
+                    kept.size += sum(each.stat().st_size for each in folder.rglob("*"))
+                    kept.cleanup.enter_context(cleanup.pop_all())
+            yield layers
 
 
 @contextmanager
-def _gdal_settings() -> Iterator[None]:
-    with _ONE_READER, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # GDAL remarks on each faulty geometry; the summary counts them instead
-        before = {name: pyogrio.get_gdal_config_option(name) for name in _GDAL_SETTINGS}
-        exempt_hosts = {name: os.environ.pop(name) for name in ("no_proxy", "NO_PROXY") if name in os.environ}
-        pyogrio.set_gdal_config_options(_GDAL_SETTINGS)
-        try:
-            yield
-        finally:
-            pyogrio.set_gdal_config_options(before)
-            os.environ.update(exempt_hosts)
+def _as_input_error(folder: Path, encoding: str | None) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        raise text.not_decodable(encoding) from None
+    except (DataSourceError, DataLayerError, pa.ArrowException) as error:
+        cause = str(error).replace(f"{folder}{os.sep}", "").partition("; It might help")[0].rstrip(".")
+        advice = " Unpack it, or export it as a GeoPackage." if "not recognized" in cause else ""
+        raise InputError(f"The file cannot be read: {cause}.{advice}") from None
+    except InputError as error:
+        error.args = (str(error).replace(f"{folder}{os.sep}", ""),)
+        raise
 
 
-def _named_apart(copies: list[Path], folder: Path, encoding: str | None) -> list[Layer]:
-    """Open each file, and name a layer by its place in the archive where its own name is not enough."""
+def _all_layers(path: Path, folder: Path, encoding: str | None) -> list[Layer]:
+    copies, unknown = workspace.copy_or_unpack(path, folder)
     found = []
     for copy in copies:
         try:
             found += [(copy.relative_to(folder).as_posix(), layer) for layer in _layers(copy, encoding)]
         except NoZonesError:
-            if len(copies) == 1:
+            if len(copies) == 1 and not unknown:
                 raise
-    names = Counter(layer.name for _, layer in found)
-    return [replace(layer, name=f"{file}/{layer.name}") if names[layer.name] > 1 else layer for file, layer in found]
+    unread = some([each.relative_to(folder).as_posix() for each in unknown])
+    if unknown and not found:
+        raise NoZonesError(f"It holds no map in a format that is read, only {unread}. Export that as a GeoPackage.")
+    notes = [f"it also holds {unread}, in no format that is read"] if unknown else []
+    return _named_apart(found, notes)
+
+
+def _named_apart(found: list[tuple[str, Layer]], notes: list[str]) -> list[Layer]:
+    """Name a layer by its place in the archive where its own name is not enough.
+
+    A layer of an inner archive with the name of an outer one is an older copy, and is read only if named.
+    """
+    is_inner = [any(each.suffix.lower() in formats.ARCHIVES for each in Path(file).parents) for file, _ in found]
+    outer = [layer for (_, layer), inner in zip(found, is_inner, strict=True) if not inner]
+    current, copies = [], []
+    for (file, layer), inner in zip(found, is_inner, strict=True):
+        if inner and any(layer.name == each.name for each in outer):
+            copies.append(replace(layer, name=f"{file}/{layer.name}", is_part=True))
+        else:
+            current.append((file, layer))
+    if copies:
+        notes = [*notes, f"the copy in an inner archive was not read: {some([each.name for each in copies])}"]
+    names = Counter(layer.name for _, layer in current)
+    return [
+        replace(layer, name=f"{file}/{layer.name}" if names[layer.name] > 1 else layer.name, notes=layer.notes + notes)
+        for file, layer in current
+    ] + copies
 
 
 def _layers(copy: Path, encoding: str | None) -> list[Layer]:
-    suffix = copy.suffix.lower()
-    if suffix in (".parquet", ".geoparquet"):
-        return [parquet.layer(copy)]
-    workspace.refuse_links(copy)
-    options = quirks.ready(copy, encoding)
-    workspace.refuse_links(copy)  # again, as rewriting may have brought one to light
-    try:
-        names = [0] if suffix in _SINGLE_LAYER else pyogrio.list_layers(copy)[:, 0]  # opening may read the whole file
-    except DataSourceError as error:
-        if suffix in (".xml", ".json") and "not recognized" in str(error):
-            raise NoZonesError("The file is in no known map format.") from None
-        raise
-    return [_layer(copy, name, encoding, options) for name in names]
-
-
-def _layer(copy: Path, name: str | int, encoding: str | None, options: dict[str, Any]) -> Layer:
-    info = pyogrio.read_info(copy, layer=name, **options)
-    fields = list(info["fields"])
-    row_id = info["fid_column"] if info["fid_column"] not in fields else None
-    read = partial(_batches, copy, encoding, {"layer": name, "return_fids": bool(row_id), **options})
-    return Layer(info["layer_name"], info["geometry_type"], info["crs"], fields, read, row_id or None)
-
-
-def _batches(copy: Path, encoding: str | None, options: dict[str, Any], where: str | None) -> Iterator[Batch]:
-    first = 1
-    try:
-        with pyogrio.open_arrow(copy, where=where, batch_size=BATCH_FEATURES, use_pyarrow=True, **options) as opened:
-            meta, reader = opened
-            for batch in reader:
-                columns = {name: _values(batch[index], encoding) for index, name in enumerate(batch.schema.names)}
-                wkb = columns.pop(meta["geometry_name"] or "wkb_geometry", [None] * len(batch))
-                yield Batch(range(first, first + len(batch)), columns, wkb)
-                first += len(batch)
-    except UnicodeError:
-        raise
-    except (ValueError, OverflowError, OSError) as error:
-        subject = f"--where {where} cannot be applied" if where and first == 1 else "The file cannot be read to its end"
-        raise InputError(f"{subject}: {str(error).replace(f'{copy.parent}{os.sep}', '')}") from None
-
-
-def _values(column: pa.Array, encoding: str | None) -> list[Any]:
-    if pa.types.is_date(column.type):  # files hold years that Python's dates do not reach
-        column = column.cast(pa.string())
-    try:
-        return list(column.to_pylist())
-    except UnicodeDecodeError:  # GDAL hands on the bytes of a file that states no encoding
-        return [value and value.decode(encoding or "utf-8") for value in column.cast(pa.binary()).to_pylist()]
-
-
-def without_curves(wkb: list[bytes | None]) -> list[bytes | None]:
-    """Turn arcs into short lines, as GDAL does when it reads features one by one."""
-    file = BytesIO()
-    geometries = np.array(wkb, dtype=object)
-    pyogrio.raw.write(file, geometries, [], [], driver="GPKG", geometry_type="Unknown", promote_to_multi=False)
-    return list(pyogrio.raw.read(file, force_2d=True)[2])
+    gdal.refuse_links(copy)
+    name = _READERS.get(copy.suffix.lower(), "gdal")
+    if copy.is_file() and formats.suffix_by_content(copy) in (".gpkg", ".sqlite"):  # GDAL too goes by the content
+        name = "geopackage"
+    layers: list[Layer] = import_module(f"{__package__}.{name}").layers(copy, encoding)
+    return [outlines.as_polygons(layer) for layer in layers]

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from zoneclf.errors import InputError
 from zoneclf.ingest import limits
-from zoneclf.ingest.readers.files import without_curves
+from zoneclf.ingest.readers import places
+from zoneclf.ingest.readers.gdal import without_curves
 
 Array = NDArray[Any]
 
@@ -33,6 +34,12 @@ class Shapes:
     perimeter_m: Array
     repaired: Array
     fault: Array
+    middle: tuple[float, float] | None  # longitude and latitude
+
+    @property
+    def place(self) -> str | None:
+        """Say where on earth the shapes lie."""
+        return places.describe(*self.middle) if self.middle else None
 
 
 class Projection:
@@ -40,7 +47,7 @@ class Projection:
 
     def __init__(self, crs: str, *, swapped: bool = False) -> None:
         self.crs, self._transformer = _transformer(crs)
-        self.swapped = swapped
+        self.swapped = self._asked_to_swap = swapped
         self.settled = False
         self._area = self.crs.area_of_use.bounds if self.crs.area_of_use else (-180, -90, 180, 90)
         self.name = str(self.crs.srs if len(self.crs.srs) < 40 else self.crs.name)
@@ -56,6 +63,11 @@ class Projection:
         placed[owner[astray]] = False
         shapes[~placed] = None
         return shapely.set_coordinates(shapes, points[placed[owner]] if astray.any() else points), placed
+
+    def notes(self) -> list[str]:
+        """Say so if the axes were swapped unasked."""
+        is_news = self.swapped and not self._asked_to_swap
+        return [f"its axes were swapped, as the coordinates fit {self.name} only that way"] if is_news else []
 
     def _settle(self, bounds: Array) -> None:
         bounds = bounds[np.isfinite(bounds).all(axis=1)]
@@ -102,7 +114,7 @@ def _transformer(definition: str) -> tuple[pyproj.CRS, pyproj.Transformer]:
 
 def clean(wkb: list[bytes | None], projection: Projection) -> Shapes:
     """Flatten, reproject and repair geometries, in that order: reprojection can make a valid polygon invalid."""
-    shapes, repaired = _parse(wkb)
+    shapes, repaired = parse(wkb)
     fault = np.full(len(shapes), None, dtype=object)
     fault[shapely.is_missing(shapes) | shapely.is_empty(shapes)] = "the geometry is missing or cannot be read"
     if (most := shapely.get_num_coordinates(shapes).max()) > limits.ZONE_VERTICES:
@@ -117,15 +129,17 @@ def clean(wkb: list[bytes | None], projection: Projection) -> Shapes:
     fault[faulty & shapely.is_empty(shapes)] = "the geometry has no area or length"
     shapes[fault.astype(bool)] = None
     dimension[faulty] = shapely.get_dimensions(shapes[faulty])
-    return Shapes(_multi_ewkb(shapes, dimension), dimension, *_measure(shapes), repaired | faulty, fault)
+    corners = shapely.bounds(shapes[~fault.astype(bool)]).reshape(-1, 2)
+    middle = tuple(np.median(corners, axis=0).tolist()) if len(corners) else None
+    return Shapes(_multi_ewkb(shapes, dimension), dimension, *_measure(shapes), repaired | faulty, fault, middle)
 
 
-def _parse(wkb: list[bytes | None]) -> tuple[Array, Array]:
+def parse(wkb: list[bytes | None]) -> tuple[Array, Array]:
     """Give the shapes, and say which had open rings. Z and M go when the coordinates are replaced."""
     try:
         shapes = shapely.from_wkb(np.array(wkb, dtype=object), on_invalid="ignore")
     except NotImplementedError:
-        return _parse(without_curves(wkb))
+        return parse(without_curves(wkb))
     unread = shapely.is_missing(shapes)
     shapes[unread] = shapely.from_wkb(np.array(wkb, dtype=object)[unread], on_invalid="fix")
     return shapes, unread

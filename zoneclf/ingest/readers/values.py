@@ -1,6 +1,7 @@
 """Cleans the values of fields, as texts or as JSON."""
 
 import math
+import re
 import unicodedata
 from decimal import Decimal
 from typing import Any
@@ -8,20 +9,24 @@ from typing import Any
 from zoneclf.errors import InputError
 from zoneclf.ingest import limits
 
+_UNPRINTED = re.compile("[\x00-\x08\x0e-\x1b\x7f\ufeff\ufffe\uffff\ud800-\udfff]")  # XML and PostgreSQL refuse them
+_SPACES = re.compile("[\xa0\x0b\x0c\x1c-\x1f]")
+
 
 def as_text(value: Any) -> str | None:
     """Write a value as clean text, with 12.0 as 12. A blank is None."""
     if isinstance(value, str):
         text = value
     elif isinstance(value, bytes):
-        text = value.decode()
+        text = value.decode(errors="replace")
     elif isinstance(value, float | Decimal):
         text = "" if not math.isfinite(value) else str(int(value) if value == int(value) else value)
     else:
         text = "" if value is None else str(value)
     if len(text) > limits.TEXT_CHARACTERS:
         raise InputError(f"A text has {len(text):,} characters; the limit is {limits.TEXT_CHARACTERS:,}: {text[:40]}…")
-    text = text.replace("\0", "").replace("\ufeff", "").replace("\xa0", " ").replace("\r\n", "\n")
+    if not text.isprintable():
+        text = _SPACES.sub(" ", _UNPRINTED.sub("", text)).replace("\r\n", "\n")
     return unicodedata.normalize("NFC", text).strip() or None
 
 

@@ -1,5 +1,5 @@
-"""Where maps come from: files, folders, archives and databases. Importing this needs neither GDAL nor NumPy."""
+"""Where maps come from: files, folders, archives, web services and databases. Importing this loads no heavy library."""
 
-from zoneclf.ingest.sources.finding import ARCHIVES, Files, Source, arguments, find, is_folder, map_files, parts
+from zoneclf.ingest.sources.finding import Files, Source, arguments, find, is_folder, local_path, local_paths, parts
 
-__all__ = ["ARCHIVES", "Files", "Source", "arguments", "find", "is_folder", "map_files", "parts"]
+__all__ = ["Files", "Source", "arguments", "find", "is_folder", "local_path", "local_paths", "parts"]

@@ -1,68 +1,75 @@
-"""Copies a map file to a private folder, and checks that it points to nothing outside.
+"""Copies or unpacks a map file into a private folder.
 
 GDAL writes beside what it reads (GML schemas, SQLite logs), gives meaning to parts of a path, and follows the links
-of some formats. So it only ever sees a checked copy.
+of some formats. So it only ever sees a checked copy with a plain name.
 """
 
-import re
 import shutil
-import zipfile
-import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from zoneclf.errors import InputError
-from zoneclf.ingest import limits, sources
-from zoneclf.ingest.readers import geopackage
-
-_HEAD_BYTES = 2**16  # GDAL tells formats apart by content, whatever the suffix, and looks no further than this
-_LINKS = re.compile(
-    rb"<OGRVRTDataSource|<OGRWFSDataSource|WFS_Capabilities|gdal_streamed_alg|<!ENTITY"
-    rb"|\\IsSeamless|^[ \t]*Open[ \t]+Table[ \t]+\"|^[ \t]*File[ \t]+\"[^\"]*[/\\]",  # MapInfo's
-    re.IGNORECASE | re.MULTILINE,
-)
+from zoneclf.ingest import limits
+from zoneclf.ingest.sources import finding, formats
+from zoneclf.ingest.sources.archives import Unpacker
+from zoneclf.literal_paths import plain_name
 
 
-def copy_or_unpack(path: Path, folder: Path) -> list[Path]:
-    """Bring a file into the folder, and list the map files that result."""
-    parts = sources.parts(path)
-    if path.suffix.lower() in sources.ARCHIVES:
-        _unpack(path, folder)
-        return [each for each in sources.map_files(folder) if each.suffix.lower() not in sources.ARCHIVES]
-    copy = folder / _plain(path.name)
+def copy_or_unpack(path: Path, folder: Path) -> tuple[list[Path], list[Path]]:
+    """Bring a file into the folder. List the map files that result, and an archive's files of unknown kind."""
+    parts = finding.parts(path)
+    suffix = _format(path)
+    if suffix in formats.ARCHIVES:
+        found = list(_unpacked(Unpacker(path.stat().st_size), path, suffix, folder, depth=1))
+        maps = [_with_plain_sidecars(each) for each in found if formats.is_map(each)]
+        return maps, [each for each in found if not formats.is_map(each)]
+    copy = folder / plain_name(path.name if suffix == path.suffix.lower() else path.stem + suffix)
     if path.is_dir():
         copy.mkdir()
     for part in parts:
-        shutil.copyfile(part, (copy if path.is_dir() else folder) / _plain(part.name))
-    return [copy]
+        sidecar = copy if part == path else copy.with_suffix(part.suffix.lower())
+        shutil.copyfile(part, copy / plain_name(part.name) if path.is_dir() else sidecar)
+    return [copy], []
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[!?#;:]", "_", name)  # pyogrio reads a path as a URL
+def _format(path: Path) -> str:
+    """Go by the content where the suffix says nothing, or where a server or a user has given the wrong one."""
+    if path.is_dir():
+        return ".gdb"
+    suffix, by_content = path.suffix.lower(), formats.suffix_by_content(path)
+    if by_content == ".html":
+        raise InputError("It is a web page, not a map. Pass the map file, or the address of its download or service.")
+    if suffix in (".xlsx", ".xlsm", ".ods", ".docx", ".odt", *formats.TARS):  # these too are packed
+        return suffix
+    is_wrongly_packed = by_content and (by_content in formats.ARCHIVES) != (suffix in formats.ARCHIVES)
+    return by_content if by_content and (is_wrongly_packed or suffix not in formats.SIDECARS) else suffix
 
 
-def _unpack(path: Path, folder: Path) -> None:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            members = archive.infolist()
-            size = sum(member.file_size for member in members)
-            allowed = max(limits.SMALL_ARCHIVE_BYTES, path.stat().st_size * limits.COMPRESSION_RATIO)
-            if len(members) > limits.ARCHIVE_MEMBERS or size > min(allowed, limits.FILE_BYTES):
-                raise InputError(
-                    f"The archive unpacks to {len(members):,} files and {size >> 20:,} MiB, which is over the limit. "
-                    "Unpack the plan's files yourself and pass those."
-                )
-            for member in members:
-                if Path(member.filename).suffix.lower() not in (".xsd", ".gfs"):  # schemas may include other files
-                    member.filename = _plain(member.filename.replace("\\", "/"))
-                    archive.extract(member, folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"The archive cannot be unpacked: {error}.") from None
+def _unpacked(unpacker: Unpacker, archive: Path, suffix: str, folder: Path, depth: int) -> Iterator[Path]:
+    if depth > limits.ARCHIVE_DEPTH:
+        raise InputError(f"Archives lie inside each other, over the limit of {limits.ARCHIVE_DEPTH}. Unpack them.")
+    folder.mkdir(exist_ok=True)
+    unpacker.unpack(archive, suffix, folder)
+    if finding.is_geodatabase(folder):
+        files = list(folder.iterdir())
+        (geodatabase := folder / f"{plain_name(formats.without_suffix(archive.name))}.gdb").mkdir()
+        for file in files:
+            file.rename(geodatabase / file.name)
+    for member in list(finding.map_files(folder)):
+        inner = ".gdb" if member.is_dir() else member.suffix.lower()
+        if suffix in formats.STREAMS:
+            inner = _format(member)
+        if inner in formats.ARCHIVES:  # a folder takes its place, so that its layers are named after it
+            (holder := folder / f".{depth}").mkdir(exist_ok=True)
+            packed = member.rename(holder / member.name)
+            yield from _unpacked(unpacker, packed, inner, member, depth + 1)
+            packed.unlink()
+        else:
+            yield member if inner == member.suffix.lower() else member.rename(member.with_name(member.name + inner))
 
 
-def refuse_links(copy: Path) -> None:
-    """Refuse a file that would make GDAL open another, or a server."""
-    for file in filter(Path.is_file, copy.iterdir() if copy.is_dir() else [copy]):
-        with file.open("rb") as stream:
-            head = stream.read(_HEAD_BYTES)
-        if _LINKS.search(head) or (head.startswith(b"SQLite format 3") and geopackage.has_virtual_sources(file)):
-            raise InputError("The file takes its content from other files or a server. Pass the data itself.")
+def _with_plain_sidecars(member: Path) -> Path:
+    """Give an unpacked file's sidecars its own stem and a suffix in lower case."""
+    for sidecar in finding.parts(member)[1:] if member.is_file() and member.stat().st_size else ():
+        sidecar.rename(member.with_suffix(sidecar.suffix.lower()))
+    return member

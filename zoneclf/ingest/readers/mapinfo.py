@@ -1,0 +1,40 @@
+"""Reads MapInfo files, whose shapes and fields lie in separate files that may be out of step."""
+
+import re
+from pathlib import Path
+
+from zoneclf.errors import InputError
+from zoneclf.ingest.readers import gdal
+from zoneclf.ingest.readers.layers import Layer, NoZonesError
+
+_OBJECT = re.compile(rb"\s*(none|point|line|pline|region|arc|text|rect|roundrect|ellipse|multipoint)\b", re.IGNORECASE)
+
+
+def layers(copy: Path, encoding: str | None) -> list[Layer]:
+    """Give the file's one layer."""
+    if copy.suffix.lower() == ".mif":
+        _require_a_row_for_each_shape(copy)
+    else:
+        with copy.open("rb") as file:
+            if re.search(rb'Type\s+"RASTER"', file.read(2**12), re.IGNORECASE):
+                raise NoZonesError("It places a picture, and holds no shapes.")
+    return gdal.layers(copy, encoding)
+
+
+def _require_a_row_for_each_shape(copy: Path) -> None:
+    if not (table := copy.with_suffix(".mid")).exists():
+        raise InputError(f"{copy.name} has no .mid beside it, which holds its fields. Copy both files.")
+    shapes, is_data = 0, False
+    with copy.open("rb") as file:
+        for line in file:
+            if line.lstrip()[:10].lower() == b"collection":  # its parts look like shapes of their own
+                return
+            shapes += is_data and bool(_OBJECT.match(line))
+            is_data = is_data or line.strip().lower() == b"data"
+    rows, is_quoted = 0, False
+    with table.open("rb") as file:
+        for line in file:
+            is_quoted ^= line.count(b'"') % 2 == 1
+            rows += not is_quoted
+    if is_data and not is_quoted and rows < shapes:
+        raise InputError(f"{copy.name} has {shapes:,} shapes and its .mid only {rows:,} rows. Export the map again.")
