@@ -19,7 +19,7 @@ from zoneclf.ingest.readers.geometry import Projection
 from zoneclf.ingest.readers.layers import Batch, Layer, NoZonesError, dimension
 from zoneclf.ingest.readers.postgis import open_database
 from zoneclf.ingest.readers.values import listed
-from zoneclf.ingest.sources import Source
+from zoneclf.ingest.sources import Source, formats
 
 __all__ = ["ZoneLayer", "choose", "keeping_open", "layer_name", "named", "open_source", "zone_layers"]
 
@@ -48,6 +48,8 @@ class ZoneLayer:
 @contextmanager
 def open_source(source: Source, options: ReadOptions) -> Iterator[list[Layer]]:
     """Give the layers of a file, an address, a database or a GeoDataFrame."""
+    if source.in_folder and source.path.is_file() and not formats.is_map(source.path):
+        raise NoZonesError("Its format is not one that is read. If it is a map, export it as a GeoPackage.")
     if file := source.file():
         opener = open_file(file, options.get("encoding"))
     elif source.conninfo:
