@@ -4,7 +4,7 @@ The graph takes the word vectors of windows of one length, as (windows, tokens, 
 window. Nothing is padded and each token is quantised by itself, so a window's vector does not depend on its batch.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from math import gcd
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from scipy.linalg import hadamard
 
 from zoneclf.embedding.layout import Layout
 
-Weights = Mapping[str, NDArray[Any]]
+Weights = Callable[[str], NDArray[Any]]  # This reads an array by its name.
 
 ROTATED_TOGETHER = 32
 _RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
@@ -27,8 +27,8 @@ _RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 def write(layout: Layout, weights: Weights, path: Path, *, int8: bool) -> None:
     """Write the graph, and beside it the file that holds its weights."""
     graph = _Graph(weights, layout, int8)
-    positions = weights["embeddings.position_embeddings.weight"][layout.first_position :].astype(np.float32)
-    positions += weights["embeddings.token_type_embeddings.weight"][0]
+    positions = weights("embeddings.position_embeddings.weight")[layout.first_position :].astype(np.float32)
+    positions += weights("embeddings.token_type_embeddings.weight")[0]
     positions_in_use = graph.add("Slice", positions, [0], graph.add("Shape", "words", start=1, end=2))
     states = graph.norm(graph.add("Add", "words", positions_in_use), "embeddings")
     for number in range(layout.layers):
@@ -45,8 +45,9 @@ def write(layout: Layout, weights: Weights, path: Path, *, int8: bool) -> None:
 class _Graph:
     def __init__(self, weights: Weights, layout: Layout, int8: bool) -> None:
         self._weights, self._layout, self._int8 = weights, layout, int8
-        self._nodes: list[onnx.NodeProto] = []
-        self._constants: list[onnx.TensorProto] = []
+        versions = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
+        self._model = helper.make_model(helper.make_graph([], "encoder", [], []), ir_version=10, opset_imports=versions)
+        self._nodes, self._constants = self._model.graph.node, self._model.graph.initializer
 
     def add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         """Add a node, and give its output's name. An input is another output's name, or a constant."""
@@ -73,10 +74,9 @@ class _Graph:
     def save(self, output: str, path: Path) -> None:
         words = helper.make_tensor_value_info("words", onnx.TensorProto.FLOAT, ["windows", "tokens", "width"])
         vectors = helper.make_tensor_value_info(output, onnx.TensorProto.FLOAT, ["windows", "dimension"])
-        graph = helper.make_graph(self._nodes, "encoder", [words], [vectors], self._constants)
-        versions = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
-        model = helper.make_model(graph, ir_version=10, opset_imports=versions)
-        onnx.save(model, path, save_as_external_data=True, location=f"{path.stem}.weights")
+        self._model.graph.input.append(words)
+        self._model.graph.output.append(vectors)
+        onnx.save(self._model, path, save_as_external_data=True, location=f"{path.stem}.weights")
 
     def _linear(self, inputs: str, *names: str) -> list[str]:
         """Add linear layers that have the same input."""
@@ -101,7 +101,7 @@ class _Graph:
         return outputs
 
     def _weight_and_bias(self, name: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        weight, bias = (self._weights[f"{name}.{part}"].astype(np.float32, copy=False) for part in ("weight", "bias"))
+        weight, bias = (self._weights(f"{name}.{part}").astype(np.float32, copy=False) for part in ("weight", "bias"))
         return weight, bias
 
     def _constant(self, value: Any) -> str:

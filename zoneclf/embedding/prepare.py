@@ -4,10 +4,11 @@ import json
 import logging
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from filelock import FileLock
-from safetensors.numpy import load_file
+from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from zoneclf.embedding import onnx_graph, vocabulary
@@ -42,17 +43,28 @@ def _write(layout: Layout, folder: Path) -> None:
     start, end = tokenizer.encode("").ids
     settings = {"marks": [start, end], "max_tokens": layout.max_tokens, "truncate_dim": layout.truncate_dim}
     (folder / "encoder.json").write_text(json.dumps(settings))
-    weights = load_file(layout.folder / "model.safetensors")
-    np.save(folder / "words.npy", weights.pop("embeddings.word_embeddings.weight").astype(np.float16))
+    _write_words(layout.folder / "model.safetensors", folder / "words.npy")
+    weights: Any = safe_open(layout.folder / "model.safetensors", "numpy")
     vectors = {}
     for name in ("float32", "int8"):
-        onnx_graph.write(layout, weights, folder / f"{name}.onnx", int8=name == "int8")
+        onnx_graph.write(layout, weights.get_tensor, folder / f"{name}.onnx", int8=name == "int8")
         vectors[name] = _trial_vectors(OnnxNetwork(folder, f"{name}.onnx"))
     close = (vectors["int8"] * vectors["float32"]).sum(axis=1).min() >= LEAST_COSINE
     kept, dropped = ("int8", "float32") if close else ("float32", "int8")
     (folder / f"{kept}.onnx").rename(folder / "encoder.onnx")
     for path in folder.glob(f"{dropped}.*"):
         path.unlink()
+
+
+def _write_words(source: Path, target: Path, rows_at_once: int = 20_000) -> None:
+    """Copy the word vectors in half precision, a part at a time, since they are most of a multilingual encoder."""
+    weights: Any = safe_open(source, "numpy")
+    words = weights.get_slice("embeddings.word_embeddings.weight")
+    rows, width = words.get_shape()
+    with target.open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f2", "fortran_order": False, "shape": (rows, width)})
+        for start in range(0, rows, rows_at_once):
+            file.write(words[start : min(start + rows_at_once, rows)].astype("<f2").tobytes())
 
 
 def _tokenizer(folder: Path) -> Tokenizer:
