@@ -19,11 +19,11 @@ SELECT DISTINCT overlay_wording(zone) FROM zone
 WHERE plan_id = %(plan_id)s AND map_overlay IS NULL AND overlay_wording(zone) IS NOT NULL;
 
 -- name: mark
--- Marks a plan's overlays. Options come first, then the map. Then a wording that is `sure` to name one, a `likely` one
+-- Marks a plan's overlays. Options come first, then the map. Then a wording that states one, or that suggests one
 -- on top of other zones, and last, among the largest entries, one that lies across zones which do not themselves.
 WITH entry AS MATERIALIZED (
-    SELECT entry_key, fid, area_m2, zones, chosen, is_open AND wording = ANY (%(sure)s::text[]) AS is_sure,
-           is_open AND wording = ANY (%(likely)s::text[]) AS is_likely, is_open AND area_m2 > 0 AS may_lie_across
+    SELECT entry_key, fid, area_m2, zones, chosen, is_open AND wording = ANY (%(stated)s::text[]) AS is_stated,
+           is_open AND wording = ANY (%(suggested)s::text[]) AS is_suggested, is_open AND area_m2 > 0 AS may_lie_across
     FROM (
         SELECT entry_key, (max(ARRAY[area_m2, fid]))[2]::bigint AS fid, sum(area_m2) AS area_m2, count(*) AS zones,
                bool_or(map_overlay IS NULL) AS is_open, min(overlay_wording(zone) COLLATE "C") AS wording,
@@ -36,8 +36,9 @@ WITH entry AS MATERIALIZED (
         WHERE plan_id = %(plan_id)s GROUP BY entry_key
     ) grouped
 ), known AS MATERIALIZED (
-    SELECT coalesce(array_agg(entry_key) FILTER (WHERE coalesce(chosen, is_sure)), '{}') AS overlays,
-           sum(area_m2) FILTER (WHERE is_sure OR is_likely) > sum(area_m2) / 2 AND bool_or(is_likely) AS is_overlay_plan, sum(zones) AS zones
+    SELECT coalesce(array_agg(entry_key) FILTER (WHERE coalesce(chosen, is_stated)), '{}') AS overlays,
+           array_agg(entry_key) FILTER (WHERE is_suggested) AS suggested,
+           sum(area_m2) FILTER (WHERE is_stated OR is_suggested) > sum(area_m2) / 2 AND bool_or(is_suggested) AS is_overlay_plan, sum(zones) AS zones
     FROM entry
 ), noted AS (
     UPDATE plan SET mostly_overlays = is_overlay_plan IS true FROM known
@@ -48,15 +49,16 @@ WITH entry AS MATERIALIZED (
         SELECT entry_key, chosen AS overlay, 'option' AS source, 1 AS precedence FROM entry WHERE chosen IS NOT NULL
         UNION ALL
         SELECT entry_key, true, 'wording', 2 FROM entry, known
-        WHERE CASE WHEN is_likely AND may_lie_across THEN (
-            SELECT covered >= 0.8 FROM zone z, ground_beneath(z, overlays, is_overlay_plan IS true) WHERE z.fid = entry.fid
-        ) ELSE is_sure END
+        WHERE CASE WHEN is_suggested AND may_lie_across THEN (
+            SELECT covered >= 0.5 FROM zone z, ground_beneath(z, ST_GeneratePoints(z.geom, 20, 1), overlays || suggested, is_overlay_plan IS true)
+            WHERE z.fid = entry.fid AND z.geom IS NOT NULL
+        ) ELSE is_stated END
         UNION ALL
         SELECT entry_key, true, 'geometry', 3
         FROM (
             SELECT entry_key, (SELECT lies_across(z, overlays) FROM zone z WHERE z.fid = largest.fid AND z.geom IS NOT NULL) AS beneath, overlays
             FROM known, LATERAL (
-                SELECT * FROM entry WHERE may_lie_across AND chosen IS NULL AND is_sure IS NOT true
+                SELECT * FROM entry WHERE may_lie_across AND chosen IS NULL AND is_stated IS NOT true
                 ORDER BY area_m2 DESC, entry_key LIMIT 20 + known.zones / 50
             ) largest
             OFFSET 0

@@ -55,3 +55,26 @@ def test_areas_by_region_and_within_polygons_give_the_share_to_review(town):
     windows = ", ".join(f"ST_MakeEnvelope({500_000 + x}, 400000, {500_130 + x}, 400050, 2180)" for x in (0, 900, 60))
     within = town.sql(AREAS.format("feature, final_class", f", within => ARRAY[{windows}]"))
     assert within == [(1, "farms", 0.5), (1, "homes", 0.15), (3, "homes", 0.45), (3, "farms", 0.2)]
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "is_overlay"),
+    [
+        ("Flood Hazard District", box(120, 20, 150, 50), True),
+        ("Flood Hazard District", box(300, 0, 400, 100), False),
+        ("Sensitive Wildlife Overlay", box(300, 0, 400, 100), True),
+    ],
+)
+def test_a_wording_that_only_suggests_an_overlay_needs_zones_beneath_it(town, name, shape, is_overlay):
+    town.load(with_zone(town, "X7", shape, name))
+    assert overlays(town) == ({"X7": "wording"} if is_overlay else {})
+
+
+def test_a_file_of_overlays_is_recognised_whichever_plan_comes_first(town):
+    town.load(town.zones(("FH", box(120, 20, 150, 50)), name="Flood Hazard Area"), "floods")
+    assert overlays(town) == {}
+    town.load(town.row("ARI"))
+    assert overlays(town) == {"FH": "wording"}
+    assert town.dataset.plan_overlaps().empty
+    town.dataset.remove(plan="town")
+    assert overlays(town) == {}

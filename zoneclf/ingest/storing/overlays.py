@@ -5,6 +5,7 @@ import json
 from zoneclf.db import Transaction
 from zoneclf.errors import InputError, some
 from zoneclf.ingest.options import IngestOptions
+from zoneclf.knowledge.overlays import overlay_wordings
 
 
 def choose(tx: Transaction, plan_id: int, options: IngestOptions) -> list[str]:
@@ -23,7 +24,8 @@ def choose(tx: Transaction, plan_id: int, options: IngestOptions) -> list[str]:
 
 def mark(tx: Transaction, plan_id: int) -> int:
     """Mark the overlays that options, wordings and geometry show, and count the zones whose mark has changed."""
-    return tx.run("overlays.mark", plan_id=plan_id, sure=[], likely=[]).rowcount
+    stated, suggested = overlay_wordings(tx.column("overlays.wordings", plan_id=plan_id))
+    return tx.run("overlays.mark", plan_id=plan_id, stated=stated, suggested=suggested).rowcount
 
 
 def mark_dependent_plans(tx: Transaction, dataset: str) -> None:
