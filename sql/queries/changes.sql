@@ -1,10 +1,11 @@
 -- name: keep_former
 -- Sets aside the zones that an update is about to remove, redraw or reword, with the classes that they have now.
 CREATE TEMPORARY TABLE former ON COMMIT DROP AS
-SELECT old.fid, old.entry_key, old.symbol, old.name, old.map_text, old.overlay, old.geom, is_reworded, is_redrawn,
+SELECT old.fid, old.entry_key, old.name, old.overlay, old.geom, is_reworded, is_redrawn,
+       CASE WHEN is_reread THEN new.symbol ELSE old.symbol END AS symbol, CASE WHEN is_reread THEN new.map_text ELSE old.map_text END AS map_text,
        (SELECT final_class FROM classified_zone c WHERE c.fid = old.fid) AS class
 FROM zone old LEFT JOIN pair USING (fid) LEFT JOIN incoming new USING (position), LATERAL (
-    SELECT position IS NULL OR (old.symbol, old.map_text) IS DISTINCT FROM (new.symbol, new.map_text) AS is_reworded,
+    SELECT position IS NULL OR NOT is_reread AND (old.symbol, old.map_text) IS DISTINCT FROM (new.symbol, new.map_text) AS is_reworded,
            ST_AsBinary(old.geom) IS DISTINCT FROM ST_AsBinary(new.geom) AS is_redrawn
 ) change
 WHERE old.plan_id = %(plan_id)s AND old.geom IS NOT NULL AND (is_reworded OR is_redrawn);

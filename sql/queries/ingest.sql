@@ -4,6 +4,12 @@ SELECT id, name, source_id, source_path, source_fingerprint, source_digest, zone
        (SELECT count(*) FROM rejected_feature WHERE plan_id = plan.id) AS rejected
 FROM plan WHERE dataset = %(dataset)s ORDER BY name;
 
+-- name: sources
+-- The maps that a dataset was read from. Where a file was overwritten and read in the same way into another plan, it is that one's.
+SELECT DISTINCT ON (source_path, source_layer, reading -> 'where') name, source_path, source_digest, source_id IS NULL AS is_alone
+FROM plan WHERE dataset = %(dataset)s AND source_digest IS NOT NULL
+ORDER BY source_path, source_layer, reading -> 'where', ingested_at DESC;
+
 -- name: skipped_files
 -- The files that were found to hold no zones.
 SELECT path, fingerprint FROM skipped_file WHERE dataset = %(dataset)s;
@@ -25,7 +31,7 @@ SELECT pg_advisory_xact_lock(hashtextextended('zoneclf ingest ' || %(key)s, 0));
 -- name: find_plan
 -- The plan of that name, else with that id in its file, else from that file and layer.
 -- A stored id may still end in the date of an approval, as French plans' ids once did here.
-SELECT id, name, source_path, source_digest, reading, valid_from, valid_to
+SELECT id, name, source_path, source_digest, reading, zone_count, valid_from, valid_to
 FROM plan
 WHERE dataset = %(dataset)s AND (
     name = %(chosen)s
@@ -42,7 +48,7 @@ ORDER BY name;
 -- Makes a plan, unless the name is taken.
 INSERT INTO plan (dataset, name) VALUES (%(dataset)s, %(name)s)
 ON CONFLICT (dataset, name) DO NOTHING
-RETURNING id, name, source_path, source_digest, reading, valid_from, valid_to;
+RETURNING id, name, source_path, source_digest, reading, zone_count, valid_from, valid_to;
 
 -- name: describe_plan
 -- Records where a plan came from.
@@ -104,7 +110,7 @@ SELECT plan_id, dataset, plan, region, zone_id, symbol, name, map_text, map_labe
        area_m2, perimeter_m, geom, line_geom, point_geom, map_overlay
 FROM zone WITH NO DATA;
 ALTER TABLE incoming ADD position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY;
-CREATE TEMPORARY TABLE pair (position bigint PRIMARY KEY, fid bigint UNIQUE) ON COMMIT DROP;
+CREATE TEMPORARY TABLE pair (position bigint PRIMARY KEY, fid bigint UNIQUE, is_reread boolean DEFAULT false) ON COMMIT DROP;
 
 -- name: copy_incoming
 -- The new zones of a stored plan.
@@ -216,6 +222,23 @@ FROM (
     WHERE old.plan_id = %(plan_id)s
     GROUP BY old.fid
 ) zones;
+
+-- name: keep_decisions
+-- Finds the zones whose wording differs only because the file is read in another way, and carries their decisions over.
+-- Where it is not known whether the file has changed, those are the zones whose text has only grown under the same symbol.
+WITH reread AS MATERIALIZED (
+    SELECT old.fid, new.symbol, new.name, new.map_text, old AS former
+    FROM pair JOIN incoming new USING (position) JOIN zone old USING (fid)
+    WHERE (old.symbol, old.name, old.map_text) IS DISTINCT FROM (new.symbol, new.name, new.map_text)
+      AND (%(same_file)s OR reads_alike(old.symbol, new.symbol) AND strpos(plain_wording(new.map_text), plain_wording(old.map_text)) > 0)
+), marked AS (
+    UPDATE pair SET is_reread = true WHERE fid IN (SELECT fid FROM reread)
+), anchored AS (
+    UPDATE row_anchor a SET symbol = reread.symbol, map_text = reread.map_text
+    FROM reread WHERE a.fid = reread.fid AND wording_holds(a.symbol, a.map_text, NULL, former)
+)
+SELECT reword_reviews(array_agg(fid), array_agg(symbol), array_agg(name), array_agg(map_text))
+FROM reread WHERE fid IN (SELECT fid FROM review WHERE plan_id = %(plan_id)s);
 
 -- name: lost_fields
 -- Which of symbol, text and label some stored zones have from their map, and none of the new ones has.

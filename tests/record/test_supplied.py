@@ -45,6 +45,9 @@ def test_a_label_returns_with_its_zone_and_does_not_pass_to_the_zone_that_took_i
     zones = town.row("RRR", zone_id=list("123"))
     town.load(zones, labels=town.table(zone_id=["2"], label=["shops"]))
     town.load(zones.drop(1).assign(zone_id=list("12")))
-    assert (town.along(), town.sql(OUTDATED)) == ([None, None], [("supplied label", "vanished", "2", "R", None, "shops")])
+    assert (town.along(), town.sql(OUTDATED)) == (
+        [None, None],
+        [("supplied label", "vanished", "2", "R", None, "shops")],
+    )
     town.load(zones.assign(zone_id=list("789")))
     assert town.along() == [None, "shops", None]

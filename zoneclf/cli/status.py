@@ -22,7 +22,8 @@ def _tables(found: Status) -> str:
     ]
     runs = [{key: row[key] for key in _RUN_COLUMNS} for row in found.runs]
     empty = "There are no datasets. Start with `zoneclf demo` or `zoneclf run`."
-    return f"{output.table(datasets) or empty}\n\n{output.table(runs)}".strip()
+    edited = "".join(f"\nEdited since its ingest: {file}" for row in found.datasets for file in row["edited_files"])
+    return f"{output.table(datasets) or empty}{edited}\n\n{output.table(runs)}".strip()
 
 
 @command(text=_tables)

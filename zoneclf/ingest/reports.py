@@ -59,6 +59,11 @@ class IngestResult:
     skipped: tuple[Failure, ...] = ()
     unused_rows: tuple[str, ...] = ()  # of supplied tables: they name no plan, and fit no zone of any
 
+    def __add__(self, other: "IngestResult") -> "IngestResult":
+        return IngestResult(
+            *(ours + theirs for ours, theirs in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
+
     @property
     def exit_status(self) -> int:
         return 2 if self.failures else 0

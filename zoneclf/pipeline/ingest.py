@@ -2,7 +2,8 @@
 
 import codecs
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -12,10 +13,13 @@ from zoneclf.errors import InputError
 from zoneclf.ingest.options import IngestOptions, ReadOptions, WithdrawOptions
 from zoneclf.ingest.reports import Failure, IngestResult, PlanReport
 from zoneclf.ingest.sources import Files, arguments
+from zoneclf.ingest.storing import overlays
+from zoneclf.ingest.storing.edits import Edit, edited_names, edits
 from zoneclf.ingest.storing.settling import settle
 from zoneclf.ingest.storing.survey import Survey, survey
+from zoneclf.literal_paths import printable_name
 from zoneclf.options import checked
-from zoneclf.pipeline.context import Context
+from zoneclf.pipeline.context import Context, Run
 
 if TYPE_CHECKING:
     from zoneclf.ingest.fields.inspection import Inspection
@@ -35,16 +39,49 @@ def ingest(context: Context, files: Files = (), **options: Unpack[IngestOptions]
     options = _checked(options, IngestOptions)
     with context.recorded("ingest", options) as run:
         result = _ingest_maps(context, files, options) if arguments(files) else _supply_stored_plans(context, options)
-        run.error = "\n".join(map(str, result.failures)) or None
+        _finish(context, run, result)
         if not result.plans:
             raise InputError(run.error or "\n".join(["No file holds zones.", *map(str, result.skipped)]))
-        run.counts.update(Counter(f"plans_{plan.state}" for plan in result.plans), files_failed=len(result.failures))
-        for count in ("added", "changed", "removed", "repaired", "rejected"):
-            run.counts[count] = sum(getattr(plan, count) for plan in result.plans)
-        if written := run.counts["added"] + run.counts["removed"]:
-            with context.database.transaction() as tx:
-                tx.run("progress.refresh_statistics", table="zone", written=written)
         return result
+
+
+def edited_files(context: Context) -> list[str]:
+    """List the local maps, documents and tables that have been edited since they were ingested."""
+    return edited_names(_edits(context))
+
+
+def ingest_edited(context: Context) -> IngestResult | None:
+    """Ingest those files again as they were read before, if there are any. One that fails does not stop the others."""
+    if not (found := _edits(context)):
+        return None
+    result = IngestResult()
+    with context.recorded("ingest", {"edited": edited_names(found)}) as run:
+        for edit in found:
+            try:
+                if edit.plans:
+                    result += _supply_stored_plans(context, edit.options, edit.plans)
+                else:
+                    result += _ingest_maps(context, edit.file, edit.options)
+            except InputError as error:
+                result += IngestResult(failures=(Failure(printable_name(edit.file), str(error)),))
+        _finish(context, run, result)
+    return result
+
+
+def _edits(context: Context) -> list[Edit]:
+    with context.database.transaction() as tx:
+        return edits(tx, context.name)
+
+
+def _finish(context: Context, run: Run, result: IngestResult) -> None:
+    run.error = "\n".join(map(str, result.failures)) or None
+    run.counts.update(Counter(f"plans_{plan.state}" for plan in result.plans), files_failed=len(result.failures))
+    for count in ("added", "changed", "removed", "repaired", "rejected", "outdated_decisions"):
+        run.counts[count] = sum(getattr(plan, count) for plan in result.plans)
+    if any(plan.state != "unchanged" for plan in result.plans):
+        with context.database.transaction() as tx:
+            tx.run("progress.refresh_statistics", table="zone", written=run.counts["added"] + run.counts["removed"])
+            overlays.mark_dependent_plans(tx, context.name)
 
 
 def withdraw(context: Context, file: str | Path, **options: Unpack[WithdrawOptions]) -> IngestResult:
@@ -103,6 +140,10 @@ def _supplies(options: IngestOptions) -> "Supplies":
 
 def _ingest_maps(context: Context, files: Files, options: IngestOptions) -> IngestResult:
     found = survey(context.database, context.name, files, options)
+    if found.moved:
+        with context.database.transaction() as tx:
+            for plan_id, path in found.moved.items():
+                tx.run("ingest.move_plan", plan_id=plan_id, path=path)
     results = _load(context, found, options) if found.pending else []
     plans = [*found.unchanged, *(plan for result in results for plan in result.plans)]
     failures = tuple(failure for result in results for failure in result.failures)
@@ -114,6 +155,7 @@ def _ingest_maps(context: Context, files: Files, options: IngestOptions) -> Inge
 
 
 def _load(context: Context, found: Survey, options: IngestOptions) -> list[IngestResult]:
+    from zoneclf.ingest import layout
     from zoneclf.ingest.storing.load import Load
 
     supplies = _supplies(options)
@@ -121,14 +163,15 @@ def _load(context: Context, found: Survey, options: IngestOptions) -> list[Inges
         Load(context.name, each, options, mark, found.given, supplies.apply) for each, mark in found.pending.items()
     ]
     unused_rows: tuple[str, ...] = ()
-    if supplies:
-        names = [plan.name for plan in found.unchanged]
-        named = []
-        for load in loads:
-            named.append((load, load.plan_names(context.database, names)))
-            names += named[-1][1]
-        unused_rows = supplies.check(names, _zones(context, found, named))
-    results = list(context.map("Ingesting", _run, loads))
+    with layout.keeping_open() if supplies else nullcontext():  # checking the supplies reads each map too
+        if supplies:
+            names = [plan.name for plan in found.unchanged]
+            named = []
+            for load in loads:
+                named.append((load, load.plan_names(context.database, names)))
+                names += named[-1][1]
+            unused_rows = supplies.check(names, _zones(context, found, named))
+        results = list(context.map("Ingesting", _run, loads))
     with context.database.transaction() as tx:
         for load, result in zip(loads, results, strict=True):
             if result.skipped and load.mark:
@@ -170,7 +213,7 @@ def _remove(context: Context, found: Survey, seen: list[PlanReport], failures: t
     return [PlanReport(plan["name"], "removed", removed=plan["zone_count"]) for plan in gone]
 
 
-def _supply_stored_plans(context: Context, options: IngestOptions) -> IngestResult:
+def _supply_stored_plans(context: Context, options: IngestOptions, only: Sequence[str] = ()) -> IngestResult:
     from zoneclf.provisions.supply import stored_zones
 
     if not any(map(options.get, _FOR_STORED_PLANS)):
@@ -180,7 +223,7 @@ def _supply_stored_plans(context: Context, options: IngestOptions) -> IngestResu
     context.settings()
     supplies = _supplies(options)
     with context.database.transaction() as tx:  # one for all plans, so that a fault in a table changes nothing
-        stored = tx.rows("ingest.fingerprints", dataset=context.name)
+        stored = [p for p in tx.rows("ingest.fingerprints", dataset=context.name) if not only or p["name"] in only]
         if not (plans := [plan for plan in stored if options.get("plan") in (None, plan["name"])]):
             names = ", ".join(plan["name"] for plan in stored) or "none"
             raise InputError(f"There is no plan {options.get('plan', 'to supply')}. The plans are: {names}.")

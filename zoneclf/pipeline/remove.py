@@ -6,6 +6,7 @@ from typing import Annotated, TypedDict, Unpack
 
 from zoneclf.db import Row, Transaction
 from zoneclf.errors import InputError, some
+from zoneclf.ingest.storing import overlays
 from zoneclf.options import checked
 from zoneclf.pipeline.context import Context
 
@@ -43,6 +44,7 @@ def remove(context: Context, **options: Unpack[RemoveOptions]) -> Removed:
                 result = Removed(*size, dataset_removed=True, models_kept=_remove_dataset(tx, context.name))
             else:
                 tx.run("removal.plans", plan_ids=[plan["id"] for plan in plans])
+                overlays.mark_dependent_plans(tx, context.name)
                 result = Removed(*size)
             run.counts = {key: value for key, value in asdict(result).items() if value}
     return result

@@ -93,7 +93,9 @@ class _Offers:
         return region
 
 
-def _passages(tx: Transaction, file: Mapping[str, Any], districts: Sequence[District]) -> dict[District, Passage | None]:
+def _passages(
+    tx: Transaction, file: Mapping[str, Any], districts: Sequence[District]
+) -> dict[District, Passage | None]:
     """Give each district its passage. One that was found earlier stays, so that texts never change unasked."""
     stored = tx.value("supplied.passages", id=file["id"]) or []
     known = {District(symbol, name): passage and Passage(*passage) for symbol, name, passage in stored}

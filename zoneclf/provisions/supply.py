@@ -39,7 +39,12 @@ class Supplies:
 
     @classmethod
     def read(
-        cls, provisions: Sequence[str | Path], labels: Sequence[str | Path], *, encoding: str | None = None, rematch: bool = False
+        cls,
+        provisions: Sequence[str | Path],
+        labels: Sequence[str | Path],
+        *,
+        encoding: str | None = None,
+        rematch: bool = False,
     ) -> "Supplies":
         """Read every file. An argument is FILE, PLAN=FILE or REGION=FILE."""
         given = [(argument, "provisions") for argument in provisions] + [(argument, "labels") for argument in labels]
@@ -173,7 +178,9 @@ class _Share:
     def earlier_version(self, stored: Sequence[Mapping[str, Any]]) -> Mapping[str, Any] | None:
         """Find the stored file of this path, or one with this content that has gone from where it was."""
         same_path = (file for file in stored if self.identity.items() <= file.items())
-        alike = (file for file in stored if (self.identity | self.content | {"path": file["path"]}).items() <= file.items())
+        alike = (
+            file for file in stored if (self.identity | self.content | {"path": file["path"]}).items() <= file.items()
+        )
         return next(same_path, None) or next((file for file in alike if not os.path.exists(file["path"])), None)  # noqa: PTH110
 
 

@@ -18,7 +18,7 @@ BEGIN
         SELECT g.feature, CASE per WHEN 'region' THEN z.region WHEN 'plan' THEN z.plan END AS part,
                CASE WHEN NOT g.contested THEN z.final_class END AS final_class, z.overlay,
                CASE WHEN z.overlay THEN coalesce(z.name, z.symbol, left(z.text, 80)) END AS overlay_name, g.contested,
-               sum(g.area_m2) AS area_m2, coalesce(sum(g.area_m2) FILTER (WHERE z.needs_review OR z.final_class IS NULL), 0) AS open_m2
+               sum(g.area_m2) AS area_m2, coalesce(sum(g.area_m2) FILTER (WHERE z.needs_review OR z.final_class IS NULL AND NOT z.cannot_tell), 0) AS open_m2
         FROM zoneclf_store.measured_ground($1, $2, polygons, on_day) g,
              LATERAL (SELECT * FROM zoneclf_store.classified_zone z WHERE z.fid = g.fid OFFSET 0) z
         GROUP BY 1, 2, 3, 4, 5, 6

@@ -55,14 +55,20 @@ BEGIN
     SELECT jsonb_agg(to_jsonb(r) ORDER BY number) INTO resolved
     FROM (
         SELECT number, place, z.fid, fits, whole_entry, coalesce(class, g.label) AS label, g.overlay,
-               CASE WHEN whole_entry THEN e.label ELSE z.reviewed_label END AS old_label,
-               CASE WHEN whole_entry THEN e.overlay ELSE z.reviewed_overlay END::text AS old_overlay
+               -- A zone's row that repeats what its entry said is news if the entry's row now says something else.
+               CASE WHEN whole_entry THEN e.label
+                    WHEN g.label = '' OR bool_or(whole_entry AND coalesce(class, g.label) <> e.label) OVER entry IS NOT true THEN z.reviewed_label
+               END AS old_label,
+               CASE WHEN whole_entry THEN e.overlay
+                    WHEN g.overlay = '' OR bool_or(whole_entry AND g.overlay <> e.overlay::text) OVER entry IS NOT true THEN z.reviewed_overlay
+               END::text AS old_overlay
         FROM given g
         LEFT JOIN spelled USING (label)
         LEFT JOIN chosen USING (number)
         LEFT JOIN zoneclf_store.classified_zone z ON z.fid = chosen.fid
         LEFT JOIN LATERAL (SELECT * FROM zoneclf_store.entry_decision d WHERE (d.plan_id, d.entry_key) = (z.plan_id, z.entry_key) OFFSET 0) e ON true
         WHERE num_nonnulls(g.label, g.overlay) > 0
+        WINDOW entry AS (PARTITION BY z.plan_id, z.entry_key)
     ) r;
 
     SELECT min(message) INTO fault FROM (

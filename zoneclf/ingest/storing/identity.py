@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from itertools import count
 from pathlib import Path
 
 from zoneclf.db import Row, Transaction
 from zoneclf.errors import InputError
+from zoneclf.ingest.options import IngestOptions
+from zoneclf.ingest.reports import PlanReport
+from zoneclf.ingest.storing.survey import stored_file
 
 
 class MovedFileError(InputError):
@@ -18,6 +22,16 @@ class MovedFileError(InputError):
             f"--plan {plan!r} to update that plan. If it is another plan, pass --new-plan."
         )
         self.plan = plan
+
+
+class EarlierVersionError(Exception):
+    """A file holds an earlier approval of a plan than the stored one."""
+
+    def __init__(self, plan: Row, path: str) -> None:
+        note = (
+            f"{path} is older than its version of {plan['valid_from']} and was passed over; --replace takes it"
+        )
+        self.report = PlanReport(plan["name"], "unchanged", zones=plan["zone_count"], notes=(note,))
 
 
 @dataclass(frozen=True)
@@ -32,6 +46,7 @@ class Origin:
     title: str
     only_layer: bool  # then the layer's name does not count, as exports change it
     digest: str | None  # of the file's content
+    given: tuple[Path, ...]  # the files and folders of the call
 
     def is_stored_file(self, plan: Row) -> bool:
         """Tell whether the plan was last read from a file with this very content."""
@@ -69,8 +84,22 @@ class Origin:
         made = (tx.row("ingest.add_plan", dataset=self.dataset, name=name) for name in self.names())
         return next(filter(None, made)), True
 
-    def refuse_rival(self, plan: Row, given: Sequence[Path]) -> None:
-        """Refuse a second file with a plan's id in one call, as the two would overwrite each other on every run."""
-        other = Path(plan["source_path"] or self.path)
-        if not self.chosen and other != Path(self.path) and other.exists() and any(map(other.is_relative_to, given)):
+    def succeeds(self, plan: Row, valid_from: str | date | None, options: IngestOptions) -> bool:
+        """Tell whether this is a later approval of a stored plan with its id, which may replace any number of zones.
+
+        An earlier one is passed over. Two files of one call that dates do not order would overwrite each other on
+        every run, so the second is refused.
+        """
+        if self.chosen or not self.source_id:
+            return False
+        is_dated = bool(valid_from and plan["valid_from"])
+        if is_dated and str(valid_from) > str(plan["valid_from"]):
+            return True
+        if plan["source_path"] == self.path:
+            return False
+        if is_dated and str(valid_from) < str(plan["valid_from"]) and not options.get("replace"):
+            raise EarlierVersionError(plan, self.path)
+        other = stored_file(plan)
+        if other and other.exists() and any(map(other.is_relative_to, self.given)):
             raise InputError(f"It holds the plan {plan['name']!r}, and so does {other}. Keep only one of the two.")
+        return False

@@ -1,7 +1,7 @@
 """Takes one source to the database, with one transaction for each of its plans."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,12 +13,11 @@ from zoneclf.db import Database, Row, Transaction
 from zoneclf.errors import InputError
 from zoneclf.ingest import layout
 from zoneclf.ingest.options import IngestOptions
-from zoneclf.ingest.readers.geometry import Projection
 from zoneclf.ingest.readers.layers import NoZonesError
 from zoneclf.ingest.reports import Failure, IngestResult, PlanReport
 from zoneclf.ingest.sources import Source
 from zoneclf.ingest.storing import records, store
-from zoneclf.ingest.storing.identity import MovedFileError, Origin
+from zoneclf.ingest.storing.identity import EarlierVersionError, MovedFileError, Origin
 from zoneclf.ingest.storing.records import Features
 from zoneclf.ingest.storing.settling import settle
 from zoneclf.ingest.storing.survey import Mark
@@ -28,7 +27,7 @@ from zoneclf.ingest.storing.survey import Mark
 class _Plan:
     origin: Origin
     features: Features
-    projection: Projection
+    layers: Sequence[layout.ZoneLayer]
     plans_in_source: int
 
 
@@ -52,6 +51,8 @@ class Load:
                     try:
                         with database.transaction() as tx:
                             reports.append(self._write(tx, plan))
+                    except EarlierVersionError as earlier:
+                        reports.append(earlier.report)
                     except (InputError, DataError, ProgramLimitExceeded) as error:
                         failures.append(self._failure(error, plan.origin.title if len(plans) > 1 else None))
         except (InputError, PermissionError) as error:
@@ -87,14 +88,11 @@ class Load:
         with layout.open_source(self.source, self.options) as found:
             layers = layout.zone_layers(self.source, found, self.options)
             layer = layers[0].layer.name if len(layers) == 1 else ""
-            only_layer = sum(bool(each.geometry_type) for each in found) == 1
+            only_layer = sum(bool(each.geometry_type) and not each.is_part for each in found) == 1
             with records.split_by_plan(layers) as parts:
                 if len(parts) > 1 and "plan" in self.options:
                     raise InputError(f"It holds {len(parts)} plans, and --plan names one. Choose it with --where.")
-                yield [
-                    _Plan(self._origin(part, layer, only_layer), part, layers[0].projection, len(parts))
-                    for part in parts
-                ]
+                yield [_Plan(self._origin(part, layer, only_layer), part, layers, len(parts)) for part in parts]
 
     def _origin(self, features: Features, layer: str, only_layer: bool) -> Origin:
         name = self.source.name
@@ -108,12 +106,12 @@ class Load:
             layer=layer,
             only_layer=only_layer and "layer" not in self.options,
             title=features.title or features.source_id or name,
-            digest=self.mark and self.mark.digest,
+            digest=self.mark.digest if self.mark else None,
+            given=self.given,
         )
 
     def _write(self, tx: Transaction, plan: _Plan) -> PlanReport:
         stored, is_new = plan.origin.claim(tx)
-        plan.origin.refuse_rival(stored, self.given)
         features = plan.features
         report = (store.add if is_new else store.update)(tx, stored, plan.origin, features, self.options)
         self._describe(tx, stored, plan)
@@ -121,15 +119,16 @@ class Load:
             tx.run("ingest.record_rejected", plan_id=stored["id"], rejected=json.dumps(features.rejected))
         supply = self.supply(tx, stored["id"])
         report = replace(report, zones=features.zones, repaired=features.repaired, rejected=len(features.rejected))
-        report = replace(report, notes=(*report.notes, *self._notes(plan, supply))).with_supply(supply)
+        report = replace(report, place=features.place, notes=(*report.notes, *self._notes(plan, supply))).with_supply(
+            supply
+        )
         report = settle(tx, self.dataset, stored["id"], report, self.options)
         if not is_new and (report.added or report.changed or report.removed):
             report = replace(report, rezoned_m2=store.record_changes(tx, stored, plan.origin))
         return report
 
     def _notes(self, plan: _Plan, supply: Any) -> Iterator[str]:
-        if plan.projection.swapped and not self.options.get("swap_axes"):
-            yield f"its axes were swapped, as the coordinates fit {plan.projection.name} only that way"
+        yield from dict.fromkeys(note for layer in plan.layers for note in layer.notes())
         if not (plan.features.worded or supply.zones_with_provisions):
             yield "no zone has a symbol or a text to be classified by; `zoneclf inspect FILE` suggests the fields"
 
@@ -145,7 +144,7 @@ class Load:
             "ingest.describe_plan",
             **vars(plan.origin),
             plan_id=stored["id"],
-            crs=plan.projection.crs.srs,
+            crs=plan.layers[0].projection.crs.srs,
             fingerprint=self.mark and f"{self.mark.fingerprint}/{plan.plans_in_source}",
             valid_from=start,
             valid_to=end,

@@ -29,6 +29,7 @@ class Features:
     batches: Iterable[tuple[ZoneLayer, Batch]]
     source_id: str | None = None
     title: str | None = None
+    place: str | None = None  # where on earth they lie
     zones: int = 0
     repaired: int = 0
     worded: bool = False  # whether any zone has a symbol or a text
@@ -40,6 +41,7 @@ class Features:
     def rows(self, plan_id: int, dataset: str, plan: str) -> Iterator[list[tuple[Any, ...]]]:
         """Give the usable features as rows, a batch at a time, and note the others."""
         for layer, batch, shapes in _with_shapes(self.batches):
+            self.place = self.place or shapes.place
             self.starts.update(layer.fields.read("valid_from", batch))
             self.ends.update(layer.fields.read("valid_to", batch))
             texts = [layer.fields.read(role, batch) for role in ("region", "id", "symbol", "name", "text", "label")]
@@ -55,7 +57,7 @@ class Features:
                 self.worded = self.worded or bool(symbol or text or name)
                 by_kind = [ewkb if dimension == kind else None for kind in (2, 1, 0)]
                 words = (region or plan, zone_id, symbol, name, layer.fields.with_name(name, text), label)
-                rows.append((plan_id, dataset, plan, *words, others, *size, *by_kind, None))
+                rows.append((plan_id, dataset, plan, *words, others, *size, *by_kind, layer.overlay))
             self.zones += len(rows)
             self.repaired += int((shapes.repaired & ~shapes.fault.astype(bool)).sum())
             yield rows

@@ -31,15 +31,18 @@ def update(tx: Transaction, plan: Row, origin: Origin, features: Features, optio
     """Stage the zones, pair them with the stored ones, and write only what differs."""
     tx.run("ingest.stage")
     _copy(tx, "ingest.copy_incoming", plan, origin.dataset, features)
+    succeeds = origin.succeeds(plan, options.get("valid_from") or features.validity()[0], options)
     tx.run("ingest.analyze_incoming")
     _pair(tx, plan["id"], features.zones, same_file=origin.is_stored_file(plan))
     lost = tx.column("ingest.lost_fields", plan_id=plan["id"])
     notes = tuple(f"the map now gives no zone a {each}; if it holds them, pass --{each}-field" for each in lost)
-    if not options.get("replace"):
+    if not (succeeds or options.get("replace")):
         _refuse_large_removal(tx, plan, notes)
     _take_turn(tx, origin.dataset)
     if spellings := _spellings(tx, origin.dataset, features):
         tx.run("ingest.respell_incoming", spellings=spellings)
+    if origin.digest and plan["source_digest"] in (origin.digest, None):
+        tx.run("ingest.keep_decisions", plan_id=plan["id"], same_file=origin.is_stored_file(plan))
     tx.run("changes.keep_former", plan_id=plan["id"])
     removed, changed, added = (
         tx.run(f"ingest.{step}_zones", plan_id=plan["id"]).rowcount for step in ("delete", "update", "insert")

@@ -4,12 +4,13 @@ import hashlib
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from zoneclf import __version__
+from zoneclf import __version__, web
 from zoneclf.db import Database, Row
+from zoneclf.digests import content_digest
 from zoneclf.errors import InputError
 from zoneclf.ingest import sources
 from zoneclf.ingest.options import IngestOptions
@@ -34,66 +35,86 @@ class Survey:
 
     pending: dict[Source, Mark | None] = field(default_factory=dict)  # each with its mark, if it can have one
     unchanged: list[PlanReport] = field(default_factory=list)
+    moved: dict[int, str] = field(default_factory=dict)  # the plans whose files have only moved, and where to
     missing: list[Row] = field(default_factory=list)  # the plans that have gone, unless a pending source holds them
     given: tuple[Path, ...] = ()
 
 
 def survey(database: Database, dataset: str, files: sources.Files, options: IngestOptions) -> Survey:
-    """Compare files, by content, with what is stored. Times and sizes can stay the same across a change."""
-    others = list(_other_files(options))
-    found = sources.find(files, ignore=others)
+    """Compare sources, by content, with what is stored. It writes nothing."""
+    others = _other_arguments(options)
+    local_others = [path.resolve() for each in others if os.path.isfile(path := Path(each).expanduser())]  # noqa: PTH113
+    found = sources.find(files, ignore=local_others, layer=options.get("layer"))
     if len(found) > 1 and "plan" in options:
         raise InputError(f"--plan names one plan, and there are {len(found)} files. Ingest them one at a time.")
     with database.transaction() as tx:
         plans = tx.rows("ingest.fingerprints", dataset=dataset)
         skipped = {row["path"]: row["fingerprint"] for row in tx.rows("ingest.skipped_files", dataset=dataset)}
+    settings = {key: value for key, value in options.items() if key not in _PERMISSIONS}
+    seed = json.dumps([__version__, settings, content_digest(local_others)], sort_keys=True, default=str)
+    marks = {source: _mark(source, seed) for source in found}
+    result = Survey(given=sources.local_paths(files))
+    if not options.keys() & {"plan", "new_plan"}:
+        result.moved = _moves(plans, marks)
     by_source = defaultdict(list)
     for plan in plans:  # a stored fingerprint ends in the number of plans that the file held
+        plan["source_path"] = result.moved.get(plan["id"], plan["source_path"])
         fingerprint, _, count = (plan["source_fingerprint"] or "").partition("/")
         by_source[plan["source_path"], fingerprint].append((int(count or 0), plan))
-    settings = {key: value for key, value in options.items() if key not in _PERMISSIONS}
-    seed = _hash(others, json.dumps([__version__, settings], sort_keys=True, default=str))
-    result = Survey(given=tuple(Path(each).expanduser().resolve() for each in sources.arguments(files)))
-    for source in found:
-        mark = _mark(source, seed)
-        current = mark and mark.fingerprint
-        same = by_source[source.location, current]
+    # The hash holds neither what an address serves nor what a folder of documents holds.
+    is_complete = len(local_others) == sum(map(_is_more_than_a_name, others)) and not options.get("rematch")
+    for source, mark in marks.items():
+        same = by_source[source.location, mark.fingerprint] if mark and is_complete else []
         if same and len(same) == same[0][0]:
             result.unchanged += [PlanReport.unchanged(plan) for _, plan in same]
-        elif not (source.in_folder and current and skipped.get(source.location) == current):
+        elif not (source.in_folder and mark and skipped.get(source.location) == mark.fingerprint):
             result.pending[source] = mark
-    folders = list(filter(sources.is_folder, result.given))
-    result.missing = [plan for plan in plans if plan["source_path"] and _has_gone(Path(plan["source_path"]), folders)]
-    if not options.keys() & {"where", "layer", "plan"}:  # so each file is read whole, and shows every plan id it has
-        paths, present = {source.location for source in found}, {plan.name for plan in result.unchanged}
-        result.missing += [
-            p for p in plans if p["source_id"] and p["source_path"] in paths and p["name"] not in present
-        ]
+    result.missing = list(_missing(plans, found, result, options))
     return result
 
 
-def _other_files(options: IngestOptions) -> Iterator[Path]:
-    """List the files that options name, in FILE or PLAN=FILE."""
-    for argument in map(str, [*options.get("provisions", []), *options.get("labels", []), options.get("profile", "")]):
-        if (path := Path(split_owner(argument)[1]).expanduser()).is_file():
-            yield path.resolve()
+def stored_file(plan: Row) -> Path | None:
+    """Give the local file that a plan was read from, if it came from one."""
+    return sources.local_path(plan["source_path"] or "")
+
+
+def _other_arguments(options: IngestOptions) -> list[str]:
+    """List what options name as FILE or PLAN=FILE."""
+    given = [*options.get("provisions", []), *options.get("labels", []), *filter(None, [options.get("profile")])]
+    return [split_owner(str(argument))[1] for argument in given]
+
+
+def _is_more_than_a_name(argument: str) -> bool:
+    """Tell a file, folder or address from the name of a standard's profile."""
+    return web.is_address(argument) or os.path.exists(Path(argument).expanduser())  # noqa: PTH110
 
 
 def _mark(source: Source, seed: str) -> Mark | None:
     try:
-        digest = None if source.conninfo else _hash(sources.parts(source.path), "")
+        digest = content_digest(parts) if (parts := source.parts()) else None
     except (InputError, OSError):  # reading the source reports it
         return None
-    return Mark(digest, _hash([], digest + seed)) if digest else None
+    return Mark(digest, hashlib.sha256((digest + seed).encode()).hexdigest()) if digest else None
 
 
-def _hash(files: Iterable[Path], seed: str) -> str:
-    digest = hashlib.sha256(seed.encode())
-    for path in files:
-        with path.open("rb") as file:
-            digest.update(os.fsencode(path.suffix.lower()) + hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
+def _moves(plans: Sequence[Row], marks: dict[Source, Mark | None]) -> dict[int, str]:
+    """Find the plans whose file has gone from its place, while a file that no plan came from has its content."""
+    known = {plan["source_path"] for plan in plans}
+    arrivals = {mark.digest: source.location for source, mark in marks.items() if mark and source.location not in known}
+    return {
+        plan["id"]: arrivals[plan["source_digest"]]
+        for plan in plans
+        if plan["source_digest"] in arrivals and (file := stored_file(plan)) and not file.exists()
+    }
 
 
-def _has_gone(path: Path, folders: list[Path]) -> bool:
-    return any(map(path.is_relative_to, folders)) and not path.exists()
+def _missing(plans: Sequence[Row], found: Sequence[Source], call: Survey, options: IngestOptions) -> Iterator[Row]:
+    folders = list(filter(sources.is_folder, call.given))
+    paths, present = {source.location for source in found}, {plan.name for plan in call.unchanged}
+    is_read_whole = not options.keys() & {"where", "layer", "plan"}  # so each file shows every plan id that it has
+    for plan in plans:
+        file = stored_file(plan)
+        has_left_folder = file and any(map(file.is_relative_to, folders)) and not file.exists()
+        may_have_left_file = plan["source_id"] and plan["source_path"] in paths and plan["name"] not in present
+        if has_left_folder or (is_read_whole and may_have_left_file):
+            yield plan
