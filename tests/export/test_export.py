@@ -1,6 +1,8 @@
 """Every format is read back by another library, and compared with the file that was ingested."""
 
 import csv
+import io
+import os
 import zipfile
 
 import geopandas
@@ -14,7 +16,7 @@ from lxml import etree
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from zoneclf import Dataset, InputError
-from zoneclf.export import batches, spreadsheets
+from zoneclf.export import shapefile, spreadsheets, tables
 
 NAME = """Łódź's "plans" <&>"""
 TEXTS = ["=1+1", "@SUM(A1)", "- domy, żółte", "<r><t>x</t></r>", "[1]", "{=A1}", "https://example.org"]
@@ -32,7 +34,7 @@ def source():
 
 @pytest.fixture
 def dataset(database, source, tmp_path_factory, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_ZONES", 2)
+    monkeypatch.setattr(tables, "BATCH_ROWS", 2)
     source.to_file(file := tmp_path_factory.mktemp("source") / "plan.gpkg")
     Dataset("other").ingest(file)
     (dataset := Dataset(NAME)).ingest(file)
@@ -42,6 +44,9 @@ def dataset(database, source, tmp_path_factory, monkeypatch):
 def read_map(path):
     if path.suffix == ".gpkg":
         return pd.concat(geopandas.read_file(path, layer=name) for name in ("zones", "lines", "points"))
+    if path.suffix == ".zip":
+        layers = pd.concat(geopandas.read_file(path, layer=name) for name in ("zones", "lines", "points"))
+        return layers.rename(columns={"class": "final_class"})
     return geopandas.read_parquet(path) if path.suffix == ".parquet" else geopandas.read_file(path)
 
 
@@ -49,7 +54,7 @@ def values(column):
     return [None if pd.isna(value) else value for value in column]
 
 
-@pytest.mark.parametrize("suffix", ["gpkg", "parquet", "geojson"])
+@pytest.mark.parametrize("suffix", ["gpkg", "parquet", "geojson", "fgb", "shp.zip"])
 @pytest.mark.parametrize("crs", [None, "EPSG:2180"])
 def test_a_map_holds_the_zones_with_their_codes(dataset, source, tmp_path, suffix, crs):
     assert dataset.export(tmp_path / f"x.{suffix}", crs=crs).zones == 7
@@ -62,6 +67,35 @@ def test_a_map_holds_the_zones_with_their_codes(dataset, source, tmp_path, suffi
     )
     assert found.to_crs(2180).hausdorff_distance(source, align=False).max() < 0.001
     assert [path.name for path in tmp_path.iterdir()] == [f"x.{suffix}"]
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "FGB", "geojson", "shp.zip", "parquet", "xlsx", "csv", "gml", "qgz"])
+def test_any_file_name_is_taken_literally(dataset, tmp_path, suffix):
+    (neighbour := tmp_path / f"town.{suffix}").write_text("mine")
+    names = [f"!town.{suffix}", f"a!b;c?/town.{suffix}", os.fsdecode(b"\xe9%20.") + suffix, f"{'n' * 247}.{suffix}"]
+    for name in names:
+        assert dataset.export(tmp_path / name).path.stat().st_size > 1000
+    assert neighbour.read_text() == "mine"
+    assert {x for x in tmp_path.rglob("*") if not x.is_dir()} == {neighbour, *(tmp_path / name for name in names)}
+
+
+def test_a_shapefile_cuts_no_value_silently(dataset, sql, tmp_path, monkeypatch):
+    text = "żółć " * 100 + "koniec"
+    sql("UPDATE zoneclf_store.zone SET map_text = %s WHERE zone_id = '007'", text)
+    result = dataset.export(tmp_path / "x.shp.zip")
+    (zone,) = read_map(result.path).query("zone_id == '007'").itertuples()
+    assert zone.text[-1] == "…"
+    assert text.startswith(zone.text[:-1])
+    assert 250 < len(zone.text.encode()) <= 254
+    with zipfile.ZipFile(result.path) as archive:
+        whole = pd.read_csv(io.BytesIO(archive.read("long_values.csv")))
+        names = dict(line.split() for line in archive.read("fields.txt").decode().splitlines())
+    assert whole.to_numpy().tolist() == [[zone.fid, "text", text]]
+    assert (names["to_review"], "long_values.csv" in result.notes[0]) == ("needs_review", True)
+    assert set(pyogrio.read_info(result.path, layer="zones")["fields"]) == names.keys() - {"length_m"}
+    monkeypatch.setattr(shapefile, "FILE_BYTES", 1000)
+    with pytest.raises(InputError, match="more than the 2 GB"):
+        dataset.export(tmp_path / "y.zip")
 
 
 def test_a_geopackage_has_a_typed_and_styled_layer_for_each_geometry_type(dataset, tmp_path):
@@ -101,7 +135,7 @@ def test_what_a_sheet_cannot_hold_is_refused_and_the_old_file_stays(dataset, sql
     with pytest.raises(InputError, match="over 32,767 characters"):
         dataset.export(path, overwrite=True)
     monkeypatch.setattr(spreadsheets, "XLSX_ROWS", 6)
-    with pytest.raises(InputError, match="holds 6 zones, and there are 7"):
+    with pytest.raises(InputError, match="holds 6 rows, and there are 7"):
         dataset.export(path, overwrite=True)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
 
@@ -109,7 +143,9 @@ def test_what_a_sheet_cannot_hold_is_refused_and_the_old_file_stays(dataset, sql
 @pytest.mark.parametrize(
     ("name", "crs", "message"),
     [
-        ("x.shp", None, "End it in one of"),
+        ("x.dxf", None, "End it in one of"),
+        ("x.shp", None, "End the name in .shp.zip"),
+        ("x.gml", "+proj=tmerc +lon_0=19.5", "by its EPSG code"),
         ("x.gpkg", "EPSG:0", "no coordinate system for a map"),
         ("x.gpkg", "EPSG:4978", "no coordinate system for a map"),
         ("x.gpkg", "+proj=ortho +lat_0=-50 +lon_0=-160", "lie outside"),
@@ -144,7 +180,25 @@ def test_a_project_reads_its_own_dataset_and_holds_no_password(dataset, database
     assert conninfo_to_dict(address).items() >= {"dbname": conninfo_to_dict(database.url)["dbname"]}.items()
     assert sql(f"SELECT count(*) FROM zoneclf.zone_predictions WHERE {rest.partition('sql=')[2]}") == [(5,)]
     choices = project.xpath("//maplayer[layername='To review']//field[@name='reviewed_label']//Option[@value]/@name")
-    assert choices == ["(no review)", "forestry", "housing", "services"]
+    assert choices == ["(no review)", "forestry", "housing", "services", "can't tell"]
+
+
+def test_a_project_shows_overlays_apart_and_only_the_plans_in_force(dataset, source, sql, tmp_path):
+    source[:2].assign(zone_id=["x", "y"], label="forestry").to_file(tmp_path / "old.gpkg")
+    dataset.ingest(tmp_path / "old.gpkg", valid_from="1995-01-01", valid_to="2019-12-31", new_plan=True)
+    dataset.review_overlay(dataset.zones().query("zone_id == 'e'").index[0], True)
+    sql("UPDATE zoneclf_store.zone SET map_label = E'a\\x01b' WHERE zone_id = 'd'")
+    project = etree.fromstring(zipfile.ZipFile(dataset.export(tmp_path / "x.qgz").path).read("x.qgs"))
+    sources = {each.findtext("layername"): each.findtext("datasource") for each in project.iter("maplayer")}
+
+    def shown(layer):
+        condition = sources[layer].partition("sql=")[2]
+        return {row[0] for row in sql(f"SELECT zone_id FROM zoneclf.zone_predictions WHERE {condition}")}
+
+    assert [shown(x) for x in ("Predictions", "Overlays", "Not in force")] == [{"007", "-5", *"cd"}, {"e"}, {*"xy"}]
+    query = sources["Hectares by class"].partition('table="')[2][:-1].replace('\\"', '"')
+    totals = sql(f"SELECT hectares, percent FROM {query} totals WHERE class = 'forestry'")
+    assert totals == [(0.2, 25)]
 
 
 def test_frames_hold_all_geometry_types(dataset, source):

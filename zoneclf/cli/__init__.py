@@ -12,6 +12,8 @@ COMMAND_MODULES = (  # in the order of --help
     "stages",
     "report",
     "review",
+    "areas",
+    "changes",
     "search",
     "export",
     "models",

@@ -8,6 +8,8 @@ from datetime import datetime
 from typing import Any
 
 WIDEST_CELL = 70
+MOST_ROWS = 1_000
+_AMOUNT = re.compile(r"(?:[\d,]+\.\d+%?)?")
 
 
 def show(result: Any, words: Callable[[Any], str]) -> None:
@@ -50,8 +52,27 @@ def describe(result: Any) -> str:
 def table(rows: Sequence[Mapping[str, Any]]) -> str:
     """Set rows in columns under their keys."""
     cells = [list(rows[0]), *([_short(_cell(value)) for value in row.values()] for row in rows)] if rows else []
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    columns = [_aligned(column) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
+def first_rows(rows: Sequence[Any], in_words: Callable[[Any], Mapping[str, Any]]) -> str:
+    """Set as many rows in columns as a person might read, and count the others."""
+    more = f"\n… and {len(rows) - MOST_ROWS:,} more rows. --out or --json gives them all." * (len(rows) > MOST_ROWS)
+    return table([in_words(row) for row in rows[:MOST_ROWS]]) + more
+
+
+def records(frame: Any) -> list[dict[str, Any]]:
+    """Give a DataFrame's rows without their geometry, and with None where a value is missing."""
+    values = frame.drop(columns="geometry", errors="ignore").astype(object)
+    return list(values.where(values.notna(), None).to_dict("records"))
+
+
+def _aligned(column: Sequence[str]) -> list[str]:
+    """Pad a header and its cells. Amounts stand on the right, so that their digits line up."""
+    pad = str.rjust if any(column[1:]) and all(map(_AMOUNT.fullmatch, column[1:])) else str.ljust
+    width = max(map(len, column))
+    return [pad(cell, width) for cell in column]
 
 
 def _is_record(value: Any) -> bool:
@@ -77,7 +98,7 @@ def _cell(value: Any) -> str:
         case float():
             return f"{value:.3f}"
         case datetime():
-            return f"{value.astimezone():%Y-%m-%d %H:%M:%S}"
+            return f"{datetime.fromtimestamp(value.timestamp()):%Y-%m-%d %H:%M:%S}"  # in local time, also for pandas
         case list() | tuple():
             return ", ".join(map(_cell, value))
         case dict():

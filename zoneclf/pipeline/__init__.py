@@ -3,6 +3,9 @@
 A stage imports its libraries only when it has work, so that a run with nothing to do starts at once.
 """
 
+from zoneclf.pipeline import areas as _areas
+from zoneclf.pipeline import changes as _changes
+from zoneclf.pipeline import decisions as _decisions
 from zoneclf.pipeline import embed as _embed
 from zoneclf.pipeline import evaluate as _evaluate
 from zoneclf.pipeline import export as _export
@@ -37,6 +40,9 @@ class Dataset(Context):
     report = _report.report
     queue = _review.queue
     review = _review.review
+    review_from = _decisions.review_from
+    areas = _areas.areas
+    changes = _changes.changes
     review_overlay = _review.review_overlay
     search = _search.search
     export = _export.export

@@ -40,19 +40,19 @@ def neighbours(context: Context) -> GeoDataFrame:
     import numpy as np
     import shapely
 
-    with _reading(context) as tx:
-        edges = _frame(tx, "frames.view", "zone_neighbours", dataset=context.name).drop(columns="fid")
-        points = _frame(tx, "frames.points", dataset=context.name)
+    with reading(context) as tx:
+        edges = read_frame(tx, "frames.view", "zone_neighbours", dataset=context.name).drop(columns="fid")
+        points = read_frame(tx, "frames.points", dataset=context.name)
     ends = [points.set_index("fid").loc[edges[end]].to_numpy(float) for end in ("zone_fid", "neighbour_fid")]
     return geopandas.GeoDataFrame(edges, geometry=shapely.linestrings(np.stack(ends, axis=1)), crs=4326)
 
 
 def view(context: Context, name: str) -> DataFrame:
     """Give the dataset's rows in any view of the schema zoneclf."""
-    with _reading(context) as tx:
+    with reading(context) as tx:
         if name not in (known := tx.column("frames.views")):
             raise InputError(f"There is no view {name!r}. The views are: {', '.join(known)}.")
-        return _frame(tx, "frames.view", name, dataset=context.name)
+        return read_frame(tx, "frames.view", name, dataset=context.name)
 
 
 def area_by_class(
@@ -63,25 +63,26 @@ def area_by_class(
     on_day: str | date | None = None,
 ) -> DataFrame:
     """Give the area of each class, counting ground once: in a region, or inside the shapes of `polygon`."""
-    with _reading(context) as tx:
+    with reading(context) as tx:
         outline = {"polygon": None, "srid": None} if polygon is None else _outline(polygon)
-        return _frame(tx, "frames.area_by_class", dataset=context.name, region=region, on_day=on_day, **outline)
+        return read_frame(tx, "frames.area_by_class", dataset=context.name, region=region, on_day=on_day, **outline)
 
 
 def plan_overlaps(context: Context) -> GeoDataFrame:
     """Give each pair of plans that cover the same ground, with that ground."""
-    with _reading(context) as tx:
-        return _frame(tx, "frames.plan_overlaps", dataset=context.name)
+    with reading(context) as tx:
+        return read_frame(tx, "frames.plan_overlaps", dataset=context.name)
 
 
 def reasons(context: Context, fid: int, how_many: int = 5) -> DataFrame:
     """Give a zone's predicted class and runner-up, its most similar labelled zones, and its neighbours."""
-    with _reading(context) as tx:
-        return _frame(tx, "frames.reasons", fid=int(fid), how_many=max(how_many, 0))
+    with reading(context) as tx:
+        return read_frame(tx, "frames.reasons", fid=int(fid), how_many=max(how_many, 0))
 
 
 @contextmanager
-def _reading(context: Context) -> Iterator[Transaction]:
+def reading(context: Context) -> Iterator[Transaction]:
+    """Open a transaction that sees one state of the dataset, and in which a wrong value is an InputError."""
     context.settings()
     try:
         with context.database.transaction(snapshot=True) as tx:
@@ -93,8 +94,8 @@ def _reading(context: Context) -> Iterator[Transaction]:
 def _all_types(context: Context, *views: str) -> GeoDataFrame:
     import pandas as pd
 
-    with _reading(context) as tx:
-        parts = [_frame(tx, "frames.view", name, dataset=context.name) for name in views]
+    with reading(context) as tx:
+        parts = [read_frame(tx, "frames.view", name, dataset=context.name) for name in views]
     return pd.concat([part for part in parts if len(part)] or parts[:1]).set_index("fid").sort_index()
 
 
@@ -106,7 +107,8 @@ def _outline(polygon: GeoSeries | GeoDataFrame) -> dict[str, Any]:
     return {"polygon": polygon.make_valid().union_all().wkb, "srid": srid}
 
 
-def _frame(tx: Transaction, query: str, view: str = "", /, **parameters: Any) -> DataFrame:
+def read_frame(tx: Transaction, query: str, view: str = "", /, **parameters: Any) -> DataFrame:
+    """Give a query's rows, as a GeoDataFrame if they have a `geom`."""
     import geopandas
     import pandas as pd
 

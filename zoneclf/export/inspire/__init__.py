@@ -1,0 +1,1 @@
+"""INSPIRE Planned Land Use 4.0, as GML."""
