@@ -34,6 +34,8 @@ def summary(result: IngestResult) -> str:
 
 
 def _remarks(plan: PlanReport) -> Iterator[str]:
+    if plan.place and plan.state == "added":
+        yield f"it lies at {plan.place}"
     yield from plan.notes
     if plan.overlays:
         yield f"its overlays are {some(plan.overlays)}; --overlay and --no-overlay change that"

@@ -19,8 +19,10 @@ _UNUSED = ("ULink", "MSLink", "EntityNum")  # links from a DGN file to a databas
 
 def layers(copy: Path, encoding: str | None) -> list[Layer]:
     """Give the drawing's one layer. A `.prj` beside it states its coordinate system."""
-    notes, options = _ready_dxf(copy, encoding) if copy.suffix.lower() == ".dxf" else ([], {})
-    drawing = gdal.parsed_layer(copy, "entities" if copy.suffix.lower() == ".dxf" else "elements", **options)
+    is_dxf = copy.suffix.lower() == ".dxf"
+    notes, settings = _ready_dxf(copy, encoding) if is_dxf else ([], {})
+    with gdal.settings(**settings):
+        drawing = gdal.parsed_layer(copy, "entities" if is_dxf else "elements")
     batches = list(drawing.read(None))
     if not batches:
         return [drawing]
@@ -52,8 +54,12 @@ def _ready_dxf(copy: Path, encoding: str | None) -> tuple[list[str], dict[str, s
             raise InputError(f"{copy.name} is cut short or damaged. Copy or export it again.")
     if head.startswith(b"AutoCAD Binary"):
         return [], {}
+    if b"HEADER" not in head:  # without one, GDAL takes no notice of the encoding
+        copy.write_bytes(b"0\nSECTION\n2\nHEADER\n0\nENDSEC\n" + copy.read_bytes().removeprefix(b"\xef\xbb\xbf"))
     stated = re.search(rb"\$DWGCODEPAGE\s+3\s+(\w+)", head)
-    return text.rewrite_as_utf8(copy, encoding, stated and text.codec_named(stated[1].decode())), {"ENCODING": "UTF-8"}
+    return text.rewrite_as_utf8(copy, encoding, stated and text.codec_named(stated[1].decode())), {
+        "DXF_ENCODING": "UTF-8"
+    }
 
 
 def _repeats(shapes: NDArray[Any], levels: NDArray[Any], is_kept: NDArray[Any]) -> NDArray[Any]:

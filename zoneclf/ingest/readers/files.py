@@ -97,7 +97,7 @@ def _all_layers(path: Path, folder: Path, encoding: str | None) -> list[Layer]:
     if unknown and not found:
         raise NoZonesError(f"It holds no map in a format that is read, only {unread}. Export that as a GeoPackage.")
     notes = [f"it also holds {unread}, in no format that is read"] if unknown else []
-    return _named_apart(found, notes)
+    return list(map(outlines.as_polygons, _named_apart(found, notes)))
 
 
 def _named_apart(found: list[tuple[str, Layer]], notes: list[str]) -> list[Layer]:
@@ -128,4 +128,4 @@ def _layers(copy: Path, encoding: str | None) -> list[Layer]:
     if copy.is_file() and formats.suffix_by_content(copy) in (".gpkg", ".sqlite"):  # GDAL too goes by the content
         name = "geopackage"
     layers: list[Layer] = import_module(f"{__package__}.{name}").layers(copy, encoding)
-    return [outlines.as_polygons(layer) for layer in layers]
+    return layers

@@ -115,7 +115,7 @@ def _read_balloon(markup_text: str) -> tuple[dict[str, str], str]:
             if is_across or len(cells) == 2:
                 row.drop_tree()
     for element in page.iter(*_LINE_BREAKS):
-        element.tail = f"\n{element.tail or ''}"
+        element.text, element.tail = (f"\n{each or ''}" for each in (element.text, element.tail))
     lines = [line for each in page.text_content().splitlines() if (line := " ".join(each.split()))]
     labelled = [found for line in lines if (found := _LABELLED_LINE.fullmatch(line))]
     if len(labelled) > 1:

@@ -31,10 +31,12 @@ def _require_a_row_for_each_shape(copy: Path) -> None:
                 return
             shapes += is_data and bool(_OBJECT.match(line))
             is_data = is_data or line.strip().lower() == b"data"
-    rows, is_quoted = 0, False
+    rows = filled_rows = 0
+    is_quoted = False
     with table.open("rb") as file:
         for line in file:
             is_quoted ^= line.count(b'"') % 2 == 1
             rows += not is_quoted
-    if is_data and not is_quoted and rows < shapes:
-        raise InputError(f"{copy.name} has {shapes:,} shapes and its .mid only {rows:,} rows. Export the map again.")
+            filled_rows += not is_quoted and bool(line.strip(b" \r\n\x1a"))
+    if is_data and not is_quoted and rows and not filled_rows <= shapes <= rows:
+        raise InputError(f"{copy.name} has {shapes:,} shapes and its .mid {rows:,} rows. Export the map again.")

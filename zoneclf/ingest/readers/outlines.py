@@ -1,6 +1,6 @@
 """Reads closed lines as the areas that they enclose, as drawings and their exports hold zones that way."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -40,12 +40,12 @@ def as_polygons(layer: Layer) -> Layer:
     """Read a layer's lines as areas, if it starts with closed lines and nothing else but points."""
     if not layer.geometry_type or "Polygon" in layer.geometry_type or "Point" in layer.geometry_type:
         return layer
-    return replace(layer, read=partial(_batches, layer.read))
+    return replace(layer, read=partial(_batches, layer))
 
 
-def _batches(read: Callable[[str | None], Iterator[Batch]], where: str | None) -> Iterator[Batch]:
+def _batches(layer: Layer, where: str | None) -> Iterator[Batch]:
     are_outlines = None
-    for batch in read(where):
+    for batch in layer.read(where):
         if are_outlines is not False and (kinds := np.array([dimension(each) for each in batch.wkb])).max() > 0:
             if are_outlines is None and kinds.max() == 2:
                 are_outlines = False
@@ -54,6 +54,7 @@ def _batches(read: Callable[[str | None], Iterator[Batch]], where: str | None) -
                 is_area = ~shapely.is_missing(areas)
                 are_outlines = are_outlines or bool(is_area[kinds == 1].all())
                 if are_outlines:
+                    layer.notes[:] = dict.fromkeys([*layer.notes, NOTE])
                     batch = replace(
                         batch, wkb=np.where(is_area, shapely.to_wkb(areas), np.array(batch.wkb, object)).tolist()
                     )

@@ -32,6 +32,6 @@ def describe(longitude: float, latitude: float) -> str:
     azimuths, _, distances_m = pyproj.Geod(ellps="WGS84").inv(*map(np.array, city), *point)
     nearest = distances_m.argmin()
     kilometres = round(distances_m[nearest] / 10_000) * 10
-    near = f"{kilometres:,} km {_DIRECTIONS[round(azimuths[nearest] / 45) % 8]} of" if kilometres else "at"
+    near = f"{kilometres:,} km {_DIRECTIONS[round(azimuths[nearest] / 45) % 8]} of" if kilometres else "in"
     north, east = "N" if latitude >= 0 else "S", "E" if longitude >= 0 else "W"
     return f"{abs(latitude):.2f}°{north} {abs(longitude):.2f}°{east}, {near} {names[nearest]}"

@@ -16,15 +16,21 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _CODE_PAGES = (*(f"cp125{n}" for n in range(9)), "cp850", "cp852", "cp866", "cp874", "iso8859-2")
 _EAST_ASIAN = ("cp932", "cp949", "gb18030", "big5hkscs")
 _SUPERSETS = {None: None, "ascii": None, "utf-8": None, "iso8859-1": "cp1252", "gbk": "gb18030", "cp950": "big5hkscs"}
+_NO_LETTERS = re.compile(rb"[\x00-\x26\x28-\x3f]+")  # digits and punctuation, which say nothing of a language
 _SAMPLE_BYTES = 100_000
-_TRUST = 3  # a few short texts tell code pages apart poorly, so the expected one wins unless another fits far better
+# A few short texts tell code pages apart poorly. So the one that a file states, or else the commonest, wins unless
+# another fits this many times better.
+_STATED_MARGIN, _COMMONEST_MARGIN = 3, 2
 
 
 def encoding_of(texts: Iterable[bytes], asked: str | None, stated: str | None = None) -> str:
     """Name the encoding of some texts: Unicode if they are that, else the one asked for, else the likeliest."""
     sample = bytearray()
     for text in texts:
-        sample += b"" if text.isascii() and b"\0" not in text[:2] else text + b"\n"
+        if b"\0" in text[:4]:
+            sample += text
+        elif not text.isascii():
+            sample += _NO_LETTERS.sub(b" ", text) + b" "
         if len(sample) > _SAMPLE_BYTES:
             break
     if not sample:
@@ -36,7 +42,8 @@ def encoding_of(texts: Iterable[bytes], asked: str | None, stated: str | None = 
         sample, ignore_threshold=True, include_encodings=candidates, max_bytes=len(sample), compat_names=False
     )
     fits = {codecs.lookup(each["encoding"]).name: each["confidence"] for each in found if each["encoding"]}
-    best = max(fits, key=lambda name: fits[name] * (_TRUST if name == expected else 1), default=expected)
+    margin = _STATED_MARGIN if _SUPERSETS.get(stated, stated) else _COMMONEST_MARGIN
+    best = max(fits, key=lambda name: fits[name] * (margin if name == expected else 1), default=expected)
     return best if best in _UNICODE or (known and not asked) else expected
 
 
