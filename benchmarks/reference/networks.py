@@ -51,6 +51,14 @@ class Network(keras.Model):
     def __init__(self, convolutions, learning_rate):
         super().__init__()
         self.convolutions, self.dropout = convolutions, keras.layers.Dropout(DROPOUT)
+        # The other layers keep a term for the zone itself. Attention only averages a zone with its neighbours, which
+        # drowns its own text, so it gets the same skip path as ours.
+        last = convolutions[-1]
+        self.skip = (
+            keras.layers.Dense(last.channels, kernel_regularizer=last.kernel_regularizer)
+            if isinstance(last, GATConv)
+            else None
+        )
         self.adam = keras.optimizers.Adam(learning_rate)
 
     def inputs_of(self, features, matrix):
@@ -58,9 +66,11 @@ class Network(keras.Model):
 
     def call(self, inputs, training=False):
         features, edges = inputs
-        for convolution in self.convolutions:
-            features = convolution([self.dropout(features, training=training), edges], training=training)
-        return features
+        own = features = self.dropout(features, training=training)
+        for convolution in self.convolutions[:-1]:
+            features = self.dropout(convolution([features, edges], training=training), training=training)
+        logits = self.convolutions[-1]([features, edges], training=training)
+        return logits if self.skip is None else logits + self.skip(own)
 
     def cross_entropy(self, inputs, labels, mask, training):
         logits = tf.boolean_mask(self(inputs, training=training), mask)
