@@ -18,7 +18,6 @@ import psycopg
 from benchmarks.harness import Comparison, Timing, scratch_database, scratch_folder, show
 from zoneclf import Dataset
 from zoneclf.db import Database
-from zoneclf.pipeline.export import ZONE_WRITERS
 from zoneclf.synthetic import Recipe, write_plans
 
 ZONES, LARGE, WINDOW_ZONES = 1_000_000, 100_000, 2000
@@ -103,8 +102,6 @@ def time_everything(zones: int) -> dict[str, float]:
             for source in [*(name for (name,) in views), *CALLS]
         }
         work |= {f"Dataset.{name}()": getattr(dataset, name) for name in ("zones", "predictions", "neighbours")}
-        for suffix in ZONE_WRITERS:
-            work[f"export to {suffix}"] = partial(dataset.export, scratch_folder() / f"d{suffix}", overwrite=True)
         return {name: _best(each, 2) for name, each in work.items()}
 
 

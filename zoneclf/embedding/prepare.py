@@ -72,7 +72,8 @@ def _tokenizer(folder: Path) -> Tokenizer:
     logging.getLogger("transformers").addFilter(lambda record: "PyTorch was not found" not in record.getMessage())
     from transformers import AutoTokenizer
 
-    tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True, trust_remote_code=False).backend_tokenizer
+    wrapper = AutoTokenizer.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
+    tokenizer: Tokenizer = wrapper.backend_tokenizer
     tokenizer.no_padding()
     return tokenizer
 

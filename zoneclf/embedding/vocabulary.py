@@ -38,7 +38,8 @@ def save(tokenizer: Tokenizer, folder: Path) -> None:
     texts, numbers, scores = zip(*pieces, strict=True)
     stems = np.array([text.removeprefix(mark).encode() for text in texts])
     order = np.argsort(stems)
-    details = np.rec.fromarrays([[text.startswith(mark) for text in texts], numbers, scores], names="marked,id,score")
+    marked = [text.startswith(mark) for text in texts]
+    details = np.rec.fromarrays([marked, numbers, scores], dtype=[("marked", bool), ("id", "i8"), ("score", "f8")])
     np.save(folder / "stems.npy", stems[order])
     np.save(folder / "pieces.npy", details[order])
     always += [token["content"] for token in rules["added_tokens"]]
