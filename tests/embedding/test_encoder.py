@@ -176,6 +176,14 @@ def test_any_other_model_goes_to_the_library(make_encoder, other):
     assert least_cosine(encoder.encode(network, TEXTS, "truncate"), stock_vectors(folder)) > 0.999
 
 
+def test_a_tokenizer_without_the_usual_marks_goes_to_the_library(tiny, tmp_path):
+    folder = shutil.copytree(tiny, tmp_path / "encoder")
+    edit(folder / "tokenizer_config.json", tokenizer_class="PreTrainedTokenizerFast")
+    edit(folder / "tokenizer.json", post_processor=None)
+    assert isinstance(network := load(folder), StockNetwork)
+    assert least_cosine(encoder.encode(network, TEXTS, "truncate"), stock_vectors(folder)) > 0.999
+
+
 def test_a_prompt_leaves_less_room_in_a_window(make_encoder):
     assert load(make_encoder(prompts={"query": "query "}, default_prompt_name="query")).limit == 32 - 2 - len("query")
 

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -99,10 +100,11 @@ def _open_original(folder: Path, prepared: Path | None) -> Network:
         if not any(pickled.parent.glob("*.safetensors")):
             raise ValueError(f"{pickled} holds pickled weights, which could run code")
     if prepared and (layout := read_layout(folder)):
-        from zoneclf.embedding.prepare import prepare
+        from zoneclf.embedding.prepare import UnsuitableError, prepare
 
-        prepare(layout, prepared := _writable(prepared))
-        return OnnxNetwork(prepared)
+        with suppress(UnsuitableError):
+            prepare(layout, prepared := _writable(prepared))
+            return OnnxNetwork(prepared)
     if not find_spec("sentence_transformers"):
         raise InputError(
             f"The encoder in {folder} is not a plain BERT, RoBERTa or XLM-RoBERTa model, so it needs PyTorch. "

@@ -26,6 +26,10 @@ TRIAL_TEXTS = [
 ]
 
 
+class UnsuitableError(Exception):
+    """The model is sound, but only sentence-transformers can run it."""
+
+
 def prepare(layout: Layout, target: Path) -> None:
     """Write the target folder whole or not at all, unless another process has done so meanwhile."""
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -40,8 +44,7 @@ def prepare(layout: Layout, target: Path) -> None:
 def _write(layout: Layout, folder: Path) -> None:
     tokenizer = _tokenizer(layout.folder)
     vocabulary.save(tokenizer, folder)
-    start, end = tokenizer.encode("").ids
-    settings = {"marks": [start, end], "max_tokens": layout.max_tokens, "truncate_dim": layout.truncate_dim}
+    settings = {"marks": tokenizer.encode("").ids, "max_tokens": layout.max_tokens, "truncate_dim": layout.truncate_dim}
     (folder / "encoder.json").write_text(json.dumps(settings))
     _write_words(layout.folder / "model.safetensors", folder / "words.npy")
     weights: Any = safe_open(layout.folder / "model.safetensors", "numpy")
@@ -75,6 +78,9 @@ def _tokenizer(folder: Path) -> Tokenizer:
     wrapper = AutoTokenizer.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
     tokenizer: Tokenizer = wrapper.backend_tokenizer
     tokenizer.no_padding()
+    trial = tokenizer.encode(TRIAL_TEXTS[0])
+    if trial.ids[1:-1] != tokenizer.encode(TRIAL_TEXTS[0], add_special_tokens=False).ids or any(trial.type_ids):
+        raise UnsuitableError("the tokenizer does not put one mark before a text and one after it")
     return tokenizer
 
 
