@@ -4,8 +4,6 @@ zoneclf and GeoPandas run in this process with their libraries loaded. ogr2ogr i
 start. Only zoneclf also measures zones, hashes them for later stages, and fingerprints the file.
 """
 
-import os
-import subprocess
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -15,7 +13,7 @@ import geopandas
 import psycopg
 import sqlalchemy
 
-from benchmarks.harness import REAL_SETS, Comparison, Timing, main, measure, scratch_database, scratch_folder
+from benchmarks.harness import REAL_SETS, Comparison, Timing, call, main, measure, scratch_database, scratch_folder
 from zoneclf.db import Database
 from zoneclf.db.binaries import install
 from zoneclf.pipeline import Dataset
@@ -50,7 +48,7 @@ def with_ogr2ogr(prefix: Path, file: Path, database: Database) -> None:
         "GDAL_DRIVER_PATH": prefix / "lib/gdalplugins",
     }
     command = [prefix / "bin/ogr2ogr", *options.split(), "-gt", "unlimited", f"PG:{database.url}", file]
-    subprocess.run(command, env={**os.environ, **settings}, check=True, capture_output=True)
+    call(command, **{name: str(value) for name, value in settings.items()})
 
 
 def time_load(load: Loader, file: Path, table: str, repeats: int) -> tuple[Timing, int, float]:
@@ -66,10 +64,10 @@ def time_load(load: Loader, file: Path, table: str, repeats: int) -> tuple[Timin
 def compare(name: str, file: Path, repeats: int) -> Iterator[Comparison]:
     ogr2ogr = partial(with_ogr2ogr, install("gdal-3.12", ("libgdal-core 3.12.*", "libgdal-pg 3.12.*")))
     ours, zones, area = time_load(with_zoneclf, file, "zoneclf.zones", repeats)
-    for peer, load, target in (("GeoPandas to_postgis", with_geopandas, 2), ("ogr2ogr", ogr2ogr, 1)):
+    for peer, load in (("GeoPandas to_postgis", with_geopandas), ("ogr2ogr", ogr2ogr)):
         theirs, their_zones, their_area = time_load(load, file, "public.peer", repeats)
         agreement = f"{zones:,} and {their_zones:,} zones; areas differ by {abs(area / their_area - 1):.3%}"
-        yield Comparison("Ingest", name, peer, theirs, ours, target, agreement)
+        yield Comparison("Ingest", name, peer, theirs, ours, agreement)
 
 
 def unpacked(file: Path) -> Path:

@@ -31,7 +31,7 @@ CONNECT_TIMEOUT_S = 15
 SILENCE_TIMEOUT_S = 120
 ANSWER_TIMEOUT_S = 3600
 
-_PASSING_FAULTS = (408, 425, 429, 500, 502, 503, 504)
+_PASSING_FAULTS = (202, 408, 425, 429, 500, 502, 503, 504)  # portals answer 202 while they prepare an export
 _SCRIPTS = ("", ".php", ".asp", ".aspx", ".ashx", ".jsp", ".do", ".action", ".cgi", ".cfm", ".xhtml")
 _LOGIN_ADVICE = "It needs a valid login or token: put it in the address, or in ~/.netrc."
 _ADVICE = {
@@ -220,8 +220,8 @@ def _file_name(response: Response) -> str:
     names = [name for each in given if (name := PurePosixPath(each.replace("\\", "/")).name.lstrip("."))]
     if with_suffix := [name for name in names if Path(name).suffix.lower() not in _SCRIPTS]:
         return plain_name(with_suffix[0])
-    suffix = mimetypes.guess_extension(headers.get_content_type()) if headers["Content-Type"] else None
-    return plain_name(Path(next(iter(names), "download")).stem + (suffix if suffix and suffix != ".bin" else ""))
+    suffix = (headers["Content-Type"] and mimetypes.guess_extension(headers.get_content_type())) or ""
+    return plain_name(Path(next(iter(names), "download")).stem + {".bin": "", ".xsl": ".xml"}.get(suffix, suffix))
 
 
 def _conditions(response: Response) -> Conditions:

@@ -101,6 +101,9 @@ def test_the_zones_among_other_things_in_an_archive(read, blocks, save, tmp_path
     assert "and not boundary" in found.notes
     found = read(pack(tmp_path / "both.zip", {"zones.gpkg": save(blocks(), "zones.gpkg"), "old.zip": older}))
     assert (found.rows, "old.zip" in found.notes) == (ROWS, True)
+    forms = {name: save(blocks(count).to_crs(4326), name) for name, count in (("town.geojson", 1), ("town.gpkg", 4))}
+    found = read(pack(tmp_path / "forms.zip", forms))
+    assert (found.rows, "town.geojson" in found.notes) == (ROWS, True)
     with pytest.raises(InputError, match="--layer: far, zones"):
         read(pack(tmp_path / "two.zip", {"far.gpkg": save(blocks(1, row=5), "far.gpkg"), "zones.zip": zones}))
 

@@ -63,6 +63,15 @@ def test_a_table_out_of_step_with_its_shapes_is_refused(read, blocks, save, rows
             read(path)
 
 
+@pytest.mark.parametrize(("name", "part"), [("plan.gdb", "*9.gdbtable"), ("plan.tab", "*.dat"), ("plan.tab", "*.id")])
+def test_a_part_that_is_cut_short(read, blocks, save, tmp_path, name, part):
+    path = save(blocks(300, text="a").to_crs(4326), name, driver="OpenFileGDB" if "gdb" in name else "MapInfo File")
+    [cut] = tmp_path.rglob(part)
+    cut.write_bytes(cut.read_bytes()[: cut.stat().st_size * 3 // 4])
+    with pytest.raises(InputError, match=r"cut short|cannot be read"):
+        read(path)
+
+
 def test_a_shapefile_without_its_index_or_with_a_deleted_row(read, blocks, save):
     (path := save(blocks(), "plan.shp")).with_suffix(".shx").unlink()
     table = bytearray(path.with_suffix(".dbf").read_bytes())
@@ -229,7 +238,7 @@ def test_kml_folders_and_descriptions(read, write):
         "Labels": placemark("R", "<Point><coordinates>9,50</coordinates></Point>"),
     }
     body = "".join(f"<Folder><name>{name}</name>{content}</Folder>" for name, content in folders.items())
-    path = write("plan.kml", f'<kml xmlns="http://www.opengis.net/kml/2.2"><Document>{body}</Document></kml>')
+    path = write("plan.kml", f'<kml xmlns="http://www.opengis.net/kml/2.2"><Document a:b="">{body}</Document></kml>')
     options = {"symbol_field": "код", "text_field": ["use", "description"]}
     found = read(path, **options)
     assert found.rows == [("R", "Homes & flats"), ("C", "Shops"), ("A", "Farms Kept open.")]

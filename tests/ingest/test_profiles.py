@@ -122,3 +122,77 @@ def test_a_profile_of_the_users_own(dataset, sql, blocks, save, tmp_path):
     profile.write_text('fields.colour = "use"')
     with pytest.raises(InputError, match=r"fields\.colour"):
         dataset.ingest(path, profile=profile)
+
+
+def test_xplan_purposes(read, gml):
+    def area(layer, purposes="", **fields):
+        shape = triangle("EPSG:25832", 565_000, 5_936_000)
+        return feature(layer, f"{layer}{len(purposes)}", shape, purposes, flaechenschluss="true", **fields)
+
+    def nested(name, content):
+        return f"<{name}><Komplex>{content}</Komplex></{name}>"
+
+    cemetery, retail = "<allgemein>2600</allgemein>", "<allgemein>16001</allgemein><nutzungText>Möbel</nutzungText>"
+    found = read(
+        gml(
+            area(
+                "BP_GruenFlaeche",
+                nested("zweckbestimmung", cemetery) + nested("zweckbestimmung", "<allgemein>1000</allgemein>"),
+            ),
+            area("FP_BebauungsFlaeche", nested("sondernutzung", retail), allgArtDerBaulNutzung=4000),
+            area("BP_BaugebietsTeilFlaeche", besondereArtDerBaulNutzung=2100, sondernutzung=1800),
+            area("BP_BesondererNutzungszweckFlaeche", zweckbestimmung="Kiosk/Imbiss"),
+            area("BP_WohngebaeudeFlaeche"),
+            area("BP_VerkehrsflaecheBesondererZweckbestimmung", zweckbestimmung=9999),
+        )
+    )
+    assert found.rows == [
+        (None, "Grünfläche Friedhof, Parkanlage"),
+        ("S", "Sonderbaufläche Einkaufszentrum Möbel"),
+        ("SO", "Sonstiges Sondergebiet Hafengebiet"),
+        (None, "Kiosk/Imbiss"),
+        (None, "Fläche für Wohngebäude"),
+        (None, "Verkehrsfläche besonderer Zweckbestimmung"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("fields", "texts"),
+    [
+        (
+            {"TYPEZONE": ["N", "U"], "FORMDOMI": [None, "0602"]},
+            ["Zone naturelle et forestière", "Infrastructure ferroviaire"],
+        ),
+        ({"typezone": ["AUc", "N"], "destdomi": [0, 10]}, ["Zone à urbaniser", "Carrière"]),
+        ({"TYPESECT": ["02", "03"], "LIBELONG": [None, "Terres"]}, ["Secteur réservé aux activités", "Terres"]),
+    ],
+)
+def test_cnig_uses(read, blocks, save, fields, texts):
+    zones = blocks(2, LIBELLE=["a", "b"], **fields).drop(columns=["symbol", "text"])
+    assert read(save(zones)).rows == list(zip("ab", texts, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "plan"),
+    [
+        ("44712_PLU_20190312", "44712_PLU_20240625", "44712_PLU"),
+        ("200046977_PLUi_20190312_A", "200046977_PLUi_20240625_A", "200046977_PLUi_A"),
+        ("4471220190312", "4471220240625", "44712"),
+    ],
+)
+def test_a_cnig_amendment_succeeds_its_plan(dataset, sql, blocks, save, first, second, plan):
+    for name in (first, second):
+        zones = blocks(2, LIBELLE="U", TYPEZONE="U", IDURBA=name, DATVALID=["20070506", "20110101"])
+        dataset.ingest(save(zones, f"{name}/ZONE_URBA.shp"))
+    assert sql("SELECT plan, valid_from FROM zoneclf.plans") == [(plan, date(2024, 6, 25))]
+
+
+def test_a_standards_overlay_layer_is_an_overlay(dataset, sql, gml):
+    shape, plan = triangle("urn:ogc:def:crs:EPSG::28992", 155_000, 463_000), link("plangebied", "#NL.IMRO.1")
+    path = gml(
+        feature("Enkelbestemming", "a", shape, plan, naam="Erf", bestemmingshoofdgroep="wonen"),
+        feature("Dubbelbestemming", "b", triangle("EPSG:28992", 155_000, 463_000, 20), plan, naam="Leiding"),
+    )
+    dataset.ingest(path)
+    dataset.ingest(path, layer="Dubbelbestemming")
+    assert sql("SELECT text, overlay FROM zoneclf.zones ORDER BY 1") == [("Erf wonen", False), ("Leiding", True)]

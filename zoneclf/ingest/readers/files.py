@@ -1,7 +1,7 @@
 """Opens a map file, or all those in an archive, each with the reader of its format."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -31,6 +31,7 @@ _READERS = {
     **dict.fromkeys((".dxf", ".dgn"), "drawings"),
     **dict.fromkeys((".tab", ".mif"), "mapinfo"),
 }
+_BEST_FIRST = (".gpkg", ".gdb", ".fgb", ".parquet", ".geojson", ".json", ".gml", ".shp", ".tab", ".kml", ".csv", ".dxf")
 _KEPT_BYTES = 2**30  # of private copies; files beyond that are opened anew each time
 
 
@@ -101,20 +102,15 @@ def _all_layers(path: Path, folder: Path, encoding: str | None) -> list[Layer]:
 
 
 def _named_apart(found: list[tuple[str, Layer]], notes: list[str]) -> list[Layer]:
-    """Name a layer by its place in the archive where its own name is not enough.
-
-    A layer of an inner archive with the name of an outer one is an older copy, and is read only if named.
-    """
-    is_inner = [any(each.suffix.lower() in formats.ARCHIVES for each in Path(file).parents) for file, _ in found]
-    outer = [layer for (_, layer), inner in zip(found, is_inner, strict=True) if not inner]
-    current, copies = [], []
-    for (file, layer), inner in zip(found, is_inner, strict=True):
-        if inner and any(layer.name == each.name for each in outer):
-            copies.append(replace(layer, name=f"{file}/{layer.name}", is_part=True))
-        else:
-            current.append((file, layer))
-    if copies:
-        notes = [*notes, f"the copy in an inner archive was not read: {some([each.name for each in copies])}"]
+    """Set aside an archive's copies of a map, and name a layer by its file where its own name is not enough."""
+    files = {Path(file) for file, layer in found if layer.geometry_type}
+    by_stem = defaultdict(list)
+    for path in files:
+        by_stem[path.stem].append(path)
+    spare = {path.as_posix() for path in files if any(_stands_for(other, path) for other in by_stem[path.stem])}
+    current = [(file, layer) for file, layer in found if file not in spare]
+    copies = [replace(layer, name=f"{file}/{layer.name}", is_part=True) for file, layer in found if file in spare]
+    notes = [*notes, *([f"its other copies of the map were not read: {some(sorted(spare))}"] if spare else [])]
     names = Counter(layer.name for _, layer in current)
     return [
         replace(layer, name=f"{file}/{layer.name}" if names[layer.name] > 1 else layer.name, notes=layer.notes + notes)
@@ -122,10 +118,17 @@ def _named_apart(found: list[tuple[str, Layer]], notes: list[str]) -> list[Layer
     ] + copies
 
 
+def _stands_for(file: Path, other: Path) -> bool:
+    """Tell whether `other` has the same name in a poorer format, or is an older copy left in an inner archive."""
+    if file.suffix != other.suffix and {file.suffix, other.suffix} <= set(_BEST_FIRST):
+        return _BEST_FIRST.index(file.suffix) < _BEST_FIRST.index(other.suffix)
+    depths = [sum(each.suffix.lower() in formats.ARCHIVES for each in path.parents) for path in (file, other)]
+    return depths[0] < depths[1]
+
+
 def _layers(copy: Path, encoding: str | None) -> list[Layer]:
     gdal.refuse_links(copy)
-    name = _READERS.get(copy.suffix.lower(), "gdal")
-    if copy.is_file() and formats.suffix_by_content(copy) in (".gpkg", ".sqlite"):  # GDAL too goes by the content
-        name = "geopackage"
+    by_content = formats.suffix_by_content(copy) if copy.is_file() else None  # GDAL too goes by the content
+    name = _READERS.get(by_content or "") or _READERS.get(copy.suffix.lower(), "gdal")
     layers: list[Layer] = import_module(f"{__package__}.{name}").layers(copy, encoding)
     return layers

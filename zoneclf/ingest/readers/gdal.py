@@ -35,6 +35,7 @@ _SETTINGS = {
     "OGR_CSV_MAX_LINE_SIZE": "-1",
     "SHAPE_RESTORE_SHX": "NO",
 }
+_EXACT_COUNTS = ("OpenFileGDB", "FlatGeobuf")  # other formats count deleted rows, or may be out of date
 _HEAD_BYTES = 2**16  # GDAL tells formats apart by content, whatever the suffix, and looks no further than this
 _LINKS = re.compile(
     rb"<OGRVRTDataSource|<OGRWFSDataSource|WFS_Capabilities|gdal_streamed_alg|<!ENTITY"
@@ -92,7 +93,8 @@ def layer(copy: Path, name: str | int, asked_encoding: str | None, **options: st
     info = pyogrio.read_info(copy, layer=name, **options)
     fields = list(info["fields"])
     row_id = info["fid_column"] if info["fid_column"] not in fields else None
-    read = partial(_batches, copy, asked_encoding, {"layer": name, "return_fids": bool(row_id), **options})
+    stated = info["features"] if info["driver"] in _EXACT_COUNTS else 0
+    read = partial(_batches, copy, asked_encoding, {"layer": name, "return_fids": bool(row_id), **options}, stated)
     return Layer(info["layer_name"], info["geometry_type"], info["crs"], fields, read, row_id or None)
 
 
@@ -108,7 +110,7 @@ def parsed_layer(copy: Path, name: str, driver: str = "", **options: str) -> Lay
 
     def read(where: str | None) -> Iterator[Batch]:
         if where:
-            yield from _batches(path, None, {"layer": 0, **options}, where)
+            yield from _batches(path, None, {"layer": 0, **options}, 0, where)
         else:
             with pa.OSFile(str(parsed)) as file:
                 yield from tables.batches(pa.ipc.open_stream(file))
@@ -128,9 +130,16 @@ def _opened(path: Path | str, where: str | None, options: dict[str, Any]) -> Ite
         raise InputError(f"{subject}: {error}") from None
 
 
-def _batches(path: Path | str, encoding: str | None, options: dict[str, Any], where: str | None) -> Iterator[Batch]:
+def _batches(
+    path: Path | str, encoding: str | None, options: dict[str, Any], stated: int, where: str | None
+) -> Iterator[Batch]:
+    count = 0
     with _opened(path, where, options) as (_, reader):
-        yield from tables.batches(map(_with_codes, reader), encoding)
+        for batch in tables.batches(map(_with_codes, reader), encoding):
+            count += len(batch)
+            yield batch
+    if count < stated and not where:
+        raise InputError(f"The file is cut short or damaged: {count:,} of its {stated:,} features can be read.")
 
 
 def _with_codes(batch: pa.RecordBatch) -> pa.RecordBatch:

@@ -1,5 +1,6 @@
 """Turns a source's geometries into valid, flat multi-geometries in longitude and latitude, and measures them."""
 
+import struct
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -17,7 +18,12 @@ from zoneclf.ingest.readers.gdal import without_curves
 Array = NDArray[Any]
 
 _EARTH = pyproj.Geod(ellps="WGS84")
-_COLLECT = (shapely.multipoints, shapely.multilinestrings, shapely.multipolygons)  # by dimension
+_HAS_SRID = 0x20000000
+# By a geometry's type, the start of its multi-geometry in EWKB: a point, line or polygon becomes the only part of one.
+_HEADERS = {
+    **{kind: struct.pack("<BIII", 1, _HAS_SRID | kind + 3, 4326, 1) for kind in (1, 2, 3)},
+    **{kind: struct.pack("<BII", 1, _HAS_SRID | kind, 4326) for kind in (4, 5, 6)},
+}
 _LARGEST_COORDINATE = 1e8
 _NEAR_DEGREES = 1.0
 _FAR_DEGREES = 15.0  # countries stretch one UTM zone well past its area of use
@@ -57,12 +63,18 @@ class Projection:
         if not self.settled:
             self._settle(shapely.bounds(shapes))
         points, owner = shapely.get_coordinates(shapes, return_index=True)
-        points = self._degrees(points[:, ::-1] if self.swapped else points)
+        points = points if self.changes_nothing else self._degrees(points[:, ::-1] if self.swapped else points)
         astray = ~self._covers(points, _FAR_DEGREES)
         shapes, placed = shapes.copy(), np.ones(len(shapes), dtype=bool)
         placed[owner[astray]] = False
         shapes[~placed] = None
-        return shapely.set_coordinates(shapes, points[placed[owner]] if astray.any() else points), placed
+        if not self.changes_nothing:
+            shapely.set_coordinates(shapes, points[placed[owner]] if astray.any() else points)
+        return shapes, placed
+
+    @property
+    def changes_nothing(self) -> bool:
+        return self._transformer.name == "noop" and not self.swapped
 
     def notes(self) -> list[str]:
         """Say so if the axes were swapped unasked."""
@@ -131,11 +143,14 @@ def clean(wkb: list[bytes | None], projection: Projection) -> Shapes:
     dimension[faulty] = shapely.get_dimensions(shapes[faulty])
     corners = shapely.bounds(shapes[~fault.astype(bool)]).reshape(-1, 2)
     middle = tuple(np.median(corners, axis=0).tolist()) if len(corners) else None
-    return Shapes(_multi_ewkb(shapes, dimension), dimension, *_measure(shapes), repaired | faulty, fault, middle)
+    as_read = np.where(
+        repaired | faulty | fault.astype(bool) | (not projection.changes_nothing), None, np.array(wkb, object)
+    )
+    return Shapes(_multi_ewkb(shapes, as_read), dimension, *_measure(shapes), repaired | faulty, fault, middle)
 
 
 def parse(wkb: list[bytes | None]) -> tuple[Array, Array]:
-    """Give the shapes, and say which had open rings. Z and M go when the coordinates are replaced."""
+    """Give the shapes, and say which had open rings. Arcs become short lines."""
     try:
         shapes = shapely.from_wkb(np.array(wkb, dtype=object), on_invalid="ignore")
     except NotImplementedError:
@@ -147,20 +162,20 @@ def parse(wkb: list[bytes | None]) -> tuple[Array, Array]:
 
 def _repair(shape: shapely.Geometry) -> shapely.Geometry:
     """Make a shape valid. Of a collection, keep the parts of the highest dimension."""
-    valid = shapely.make_valid(shape, method="structure", keep_collapsed=False)
+    valid = shapely.make_valid(shapely.force_2d(shape), method="structure", keep_collapsed=False)
     if not isinstance(valid, shapely.GeometryCollection) or valid.is_empty:
         return valid
     parts = np.array([_repair(part) for part in valid.geoms if not part.is_empty])
     return shapely.union_all(parts[shapely.get_dimensions(parts) == shapely.get_dimensions(parts).max()])
 
 
-def _multi_ewkb(shapes: Array, dimension: Array) -> Array:
-    multi = shapes.copy()
-    single = shapely.get_type_id(shapes) < shapely.GeometryType.MULTIPOINT
-    for kind, collect in enumerate(_COLLECT):
-        if (chosen := single & (dimension == kind)).any():
-            multi[chosen] = collect(shapes[chosen][:, None])
-    return np.asarray(shapely.to_wkb(shapely.set_srid(multi, 4326), output_dimension=2, include_srid=True))
+def _multi_ewkb(shapes: Array, known_wkb: Array) -> Array:
+    """Give each shape as a multi-geometry with its SRID. Only the header changes, so no shape needs copying."""
+    is_new = np.array([not each or each[0] != 1 or any(each[2:5]) or each[1] > 6 for each in known_wkb], dtype=bool)
+    known_wkb[is_new] = shapely.to_wkb(shapes[is_new], output_dimension=2, byte_order=1)
+    ewkb = np.empty(len(shapes), dtype=object)
+    ewkb[:] = [wkb and _HEADERS[wkb[1]] + (wkb if wkb[1] <= 3 else wkb[5:]) for wkb in known_wkb]
+    return ewkb
 
 
 def _measure(shapes: Array) -> tuple[Array, Array]:

@@ -29,35 +29,34 @@ def layers(copy: Path, encoding: str | None) -> list[Layer]:
         head = file.read(2**16)
     root = found[1] if (found := _ROOT.search(re.sub(rb"(?s)<!--.*?-->", b"", head))) else b""
     if root == b"kml":
-        return kml.layers(copy.rename(copy.with_suffix(".kml")), None)
+        return kml.layers(copy, None)
     if root.endswith(b"ExceptionReport"):
         words = re.sub(rb"(<[^>]*>|\s)+", b" ", head).decode(errors="ignore").strip()
         raise InputError(f"It holds a server's error in place of a map: {words[:200]}")
     if copy.suffix.lower() == ".xml" and (root in _METADATA or b"opengis.net/gml" not in head):
         raise NoZonesError("The file is in no known map format.")
-    with markup.whole(copy):
-        if _check(copy):
-            document = etree.parse(copy, etree.XMLParser(**markup.PARSING))
-            for member in list(document.iter(*_MEMBERS)):
-                _mend(member)
-            document.write(copy, encoding="utf-8", xml_declaration=True)
+    if _check(copy):
+        document = markup.document(copy)
+        for member in list(document.iter(*_MEMBERS)):
+            _mend(member)
+        document.write(copy, encoding="utf-8", xml_declaration=True)
     return [replace(layer, notes=notes) for layer in gdal.layers(copy, None)]
 
 
 def _check(copy: Path) -> bool:
     """Refuse part of an answer, and tell whether the file needs mending. Only then must it fit into memory."""
     needs_mending, features = False, 0
-    members = etree.iterparse(copy, tag=(*_MEMBERS, "{*}truncatedResponse"), **markup.PARSING)
-    for _, member in members:
+    collection: dict[str, str] = {}
+    for member in markup.elements(copy, (*_MEMBERS, "{*}truncatedResponse")):
+        collection = collection or dict(member.getroottree().getroot().attrib)
         if markup.name(member) == "truncatedResponse":
             raise partial_answer("truncatedResponse")
         needs_mending = needs_mending or _mend(member)
         features += len(member) or 1
-        member.clear()
-    total = members.root.get("numberMatched", "")
+    total = collection.get("numberMatched", "")
     if total.isdecimal() and int(total) > features:
         raise partial_answer(f"{features:,} of {int(total):,} features")
-    if members.root.get("next") and not total.isdecimal():
+    if collection.get("next") and not total.isdecimal():
         raise partial_answer("it links to a next page")
     return needs_mending
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from lxml import etree, html
 
-from zoneclf.errors import InputError
 from zoneclf.ingest.readers import gdal, markup
 from zoneclf.ingest.readers.layers import Batch, Layer, NoZonesError
 
@@ -24,19 +23,17 @@ _LINE_BREAKS = ("br", "p", "div", "li", "tr", "table", "h1", "h2", "h3", "h4", "
 def layers(copy: Path, encoding: str | None) -> list[Layer]:
     """Give one layer with the placemarks of all folders, and each of several folders as a part of it."""
     notes = markup.rewrite_as_utf8(copy, encoding)
-    with markup.whole(copy):
-        root = etree.parse(copy, etree.XMLParser(**markup.PARSING)).getroot()
+    root = markup.document(copy).getroot()
     placemarks = list(root.iter("{*}Placemark"))
     if links := sum(1 for _ in root.iter("{*}NetworkLink")):
         notes.append(f"its {links:,} links to other files were not followed")
     if not placemarks:
-        if copy.name != "doc.kml" and links:  # in a KMZ, the files that it links to lie beside it
-            raise InputError(gdal.LINKS_REFUSAL)
         raise NoZonesError("It holds no placemark." + (f" {gdal.LINKS_REFUSAL}" if links else ""))
     folders = [(each.getparent().findtext("{*}name") or "").strip() or copy.stem for each in placemarks]
     names = list(dict.fromkeys(folders))
+    copy = copy.rename(copy.with_suffix(".kml"))  # GDAL knows the format by its suffix alone
     _flatten(root, placemarks, folders if len(names) > 1 else None).write(copy, encoding="utf-8", xml_declaration=True)
-    whole = gdal.parsed_layer(copy, names[0] if len(names) == 1 else copy.stem, "")
+    whole = gdal.parsed_layer(copy, names[0] if len(names) == 1 else copy.stem)
     whole = replace(whole, fields=[name for name in whole.fields if name not in _DISPLAY_FIELDS], notes=notes)
     if len(names) == 1:
         return [whole]

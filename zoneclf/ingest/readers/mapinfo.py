@@ -1,6 +1,7 @@
 """Reads MapInfo files, whose shapes and fields lie in separate files that may be out of step."""
 
 import re
+import struct
 from pathlib import Path
 
 from zoneclf.errors import InputError
@@ -18,7 +19,18 @@ def layers(copy: Path, encoding: str | None) -> list[Layer]:
         with copy.open("rb") as file:
             if re.search(rb'Type\s+"RASTER"', file.read(2**12), re.IGNORECASE):
                 raise NoZonesError("It places a picture, and holds no shapes.")
+        _require_whole_table(copy)
     return gdal.layers(copy, encoding)
+
+
+def _require_whole_table(copy: Path) -> None:
+    """Compare the rows that the table's header counts with its size, and with the index, which has 4 bytes for each."""
+    table, index = copy.with_suffix(".dat"), copy.with_suffix(".id")
+    if table.exists() and index.exists():
+        with table.open("rb") as file:
+            rows, header_bytes, row_bytes = struct.unpack("<4xIHH", file.read(12).ljust(12, b"\xff"))
+        if table.stat().st_size < header_bytes + rows * row_bytes or index.stat().st_size < 4 * rows:
+            raise InputError(f"The .dat or .id of {copy.name} is cut short or damaged. Copy or export it again.")
 
 
 def _require_a_row_for_each_shape(copy: Path) -> None:

@@ -11,7 +11,7 @@ from lxml import etree
 from zoneclf.errors import InputError
 from zoneclf.ingest.readers import gdal, text
 
-PARSING: dict[str, Any] = {"resolve_entities": False, "huge_tree": True, "encoding": "utf-8", "remove_comments": True}
+_PARSING: dict[str, Any] = {"resolve_entities": False, "huge_tree": True, "recover": True, "remove_comments": True}
 _DECLARATION = re.compile(rb"\s*<\?xml[^>]*>")
 
 
@@ -28,13 +28,31 @@ def rewrite_as_utf8(copy: Path, asked: str | None) -> list[str]:
     return notes
 
 
+def document(copy: Path) -> Any:
+    """Parse the whole of a file."""
+    parser = etree.XMLParser(**_PARSING)
+    with _whole(copy, parser):
+        return etree.parse(copy, parser)
+
+
+def elements(copy: Path, tags: tuple[str, ...]) -> Iterator[Any]:
+    """Give each element with one of the tags as soon as it ends, and then forget its content."""
+    parser = etree.iterparse(copy, tag=tags, **_PARSING)
+    with _whole(copy, parser):
+        for _, element in parser:
+            yield element
+            element.clear()
+
+
 @contextmanager
-def whole(copy: Path) -> Iterator[None]:
-    """Refuse XML that is not well-formed, of which GDAL would read the start without a word."""
+def _whole(copy: Path, parser: Any) -> Iterator[None]:
+    """Refuse XML that is not well-formed, of which GDAL would read the start. An undeclared prefix does no harm."""
     try:
         yield
     except etree.XMLSyntaxError as error:
         raise InputError(f"{copy.name} is cut short or damaged: {error.msg}.") from None
+    for fault in parser.error_log.filter_from_fatals():
+        raise InputError(f"{copy.name} is cut short or damaged: {fault.message}, at line {fault.line:,}.")
 
 
 def name(element: Any) -> str:

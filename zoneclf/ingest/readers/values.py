@@ -16,6 +16,8 @@ _SPACES = re.compile("[\xa0\x0b\x0c\x1c-\x1f]")
 def as_text(value: Any) -> str | None:
     """Write a value as clean text, with 12.0 as 12. A blank is None."""
     if isinstance(value, str):
+        if value.isascii() and value.isprintable() and len(value) <= limits.TEXT_CHARACTERS:  # as nearly all are
+            return value.strip() or None
         text = value
     elif isinstance(value, bytes):
         text = value.decode(errors="replace")
