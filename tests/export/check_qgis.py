@@ -26,14 +26,19 @@ def check(folder, qgis_python, server):
     url = server.start()
     towns = Dataset("Łódź's towns", url)
     towns.run(write_file(folder / "plan.gpkg", Recipe(800, plan_zones=200, without_label=0.7)), encoder=ENCODER)
+    zones = towns.zones()
+    zones[["geometry", "text"]][:50].to_file(old := folder / "old.geojson")
+    towns.ingest(old, plan="the 'old' one", valid_to="2019-12-31", new_plan=True)
+    towns.review_overlay(zones.area_m2.idxmax(), True)
     create_roles(Database(url))
     with psycopg.connect(url) as connection:
         connection.execute("CREATE ROLE planner LOGIN IN ROLE zoneclf_reviewer")
+        connection.execute("UPDATE zoneclf_store.plan SET valid_from = '2000-01-01'")
     planner = Dataset(towns.name, make_conninfo(url, user="planner"))
     for name in ("map.qgz", "map.gpkg"):
         planner.export(folder / name, overwrite=True)
     before = planner.predictions()
-    fid = before.query("class_source == 'prediction'").confidence.idxmin()
+    fid = before.query("class_source == 'prediction' and not overlay").confidence.idxmin()
     label = before.runner_up[fid]
 
     server.stop()
@@ -42,7 +47,9 @@ def check(folder, qgis_python, server):
     subprocess.run(session, env=os.environ | {"QT_QPA_PLATFORM": "offscreen", "PYTHONPATH": ""}, check=True)
 
     towns = Dataset(towns.name, url)
-    assert towns.view("reviews")[["fid", "label", "reviewed_by"]].values.tolist() == [[fid, label, "planner"]]
+    assert towns.view("reviews").dropna(subset="label")[["fid", "label", "reviewed_by"]].values.tolist() == [
+        [fid, label, "planner"]
+    ]
     assert towns.train().labelled_zones == before.label.count() + 1
     towns.predict()
     after = towns.predictions().loc[fid]

@@ -32,7 +32,8 @@ def pick_from_list(layer, fid, label):
     """Choose a label in the field's own widget, as a person would, and save."""
     (zone,) = layer.getFeatures(f"fid = {fid}")
     field = layer.fields().indexOf("reviewed_label")
-    assert [each for each in layer.attributeList() if not layer.editFormConfig().readOnly(each)] == [field]
+    editable = [each for each in layer.attributeList() if not layer.editFormConfig().readOnly(each)]
+    assert editable == [field, layer.fields().indexOf("overlay")]
     assert layer.startEditing()
     editor = QgsGui.editorWidgetRegistry().create(layer, field, None, None)
     editor.widget().setCurrentIndex(editor.widget().findText(label))
@@ -46,10 +47,15 @@ def main(folder, zones, fid, label):
     assert project.read(str(folder / "map.qgz"))
     assert project.crs().authid() == "EPSG:3857"
     layers = {layer.name(): layer for layer in project.mapLayers().values() if layer.isValid()}
-    assert layers.keys() == {"Predictions", "Confidence", "To review", "Graph"}, layers
-    assert len(list(layers["Predictions"].getFeatures())) == zones
-    for name, layer in layers.items():
-        assert len(render(project, [layer], folder / f"{name}.png")) > 2, name
+    drawn = {"Predictions", "Confidence", "To review", "Graph", "Overlays", "Not in force"}
+    assert layers.keys() == {*drawn, "Rezonings", "Hectares by class"}, layers
+    assert sum(len(list(layers[x].getFeatures())) for x in ("Predictions", "Overlays", "Not in force")) == zones
+    assert round(sum(row["percent"] for row in layers["Hectares by class"].getFeatures() if row["class"])) == 100
+    order = layers["Predictions"].renderer().orderBy().list()[0].expression()
+    assert layers["Predictions"].renderer().orderByEnabled()
+    assert not order.hasParserError()
+    for name in drawn:
+        assert len(render(project, [layers[name]], folder / f"{name}.png")) > 2, name
     shown = render(project, project.layerTreeRoot().checkedLayers(), folder / "Project.png")
     assert shown >= colours_in_use(layers["Predictions"]) != set()
 

@@ -18,8 +18,7 @@ def _summary(result: ExportResult) -> str:
         lines.append("Fill in the column reviewed_label, then load the file with `zoneclf review --from`.")
     if result.unreviewed_share is not None:
         lines.append(
-            f"{result.unreviewed_share:.1%} of the land is unreviewed, and {result.needs_review_share:.1%} is flagged "
-            "as needing review."
+            f"{result.unreviewed_share:.1%} of the land is unreviewed, and {result.needs_review_share:.1%} needs review."
         )
     return "\n".join([*lines, *result.notes])
 

@@ -156,7 +156,7 @@ class _Writer:
         uses = self.uses.of(zone.final_class, label, zone.predicted, tuple(zone.worded_uses or ()))
         self.area_m2["all"] += zone.area_m2
         self.area_m2["unreviewed"] += zone.area_m2 * (zone.class_source != "review")
-        self.area_m2["needs_review"] += zone.area_m2 * bool(zone.needs_review)
+        self.area_m2["needs_review"] += zone.area_m2 * bool(zone.needs_review or zone.final_class is None)
         self.area_m2[NOT_KNOWN] += zone.area_m2 * (uses == [NOT_KNOWN])
         return uses
 
