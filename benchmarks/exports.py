@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import psutil
 import pyogrio
 from lxml import etree
 from pyproj import Geod
@@ -61,16 +62,22 @@ def time_commands(zones: int) -> dict[str, str]:
             ["areas", "--overwrite", "--out", "x.csv", "--within", plan.name],
         ]
         for command in commands:
-            started, environment = time.perf_counter(), os.environ | {"ZONECLF_DATABASE_URL": database.url}
-            arguments = [*ZONECLF, *command, "--dataset", "d"]
-            with subprocess.Popen(arguments, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
-                _, status, usage = os.wait4(process.pid, 0)
-            if status:
-                raise RuntimeError(f"{command} failed.")
             name = " ".join(command).replace(" --overwrite", "").replace(plan.name, "ZONES.gpkg")
-            seconds = time.perf_counter() - started
-            timings[name] = f"{seconds:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} s CPU, {usage.ru_maxrss >> 10} MB"
+            timings[name] = _measure([*ZONECLF, *command, "--dataset", "d"], folder, database.url)
     return timings
+
+
+def _measure(command: list[str], folder: Path, url: str) -> str:
+    started, before, peak = time.perf_counter(), os.times(), 0
+    environment = os.environ | {"ZONECLF_DATABASE_URL": url}
+    with psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.05)
+    if process.returncode:
+        raise RuntimeError(f"{command} failed.")
+    cpu_s = sum(os.times()[2:4]) - sum(before[2:4])  # of the children that have ended
+    return f"{time.perf_counter() - started:.1f} s, {cpu_s:.1f} s CPU, {peak >> 20} MB"
 
 
 def _decide_all(path: Path) -> None:

@@ -47,6 +47,11 @@ SELECT dataset, plan, region, symbol, name, CASE WHEN length(text) > %(longest)s
 FROM zoneclf.crosswalk, LATERAL (SELECT CASE reviewed_overlay WHEN true THEN 'yes' WHEN false THEN 'no' END) AS answer (yes_or_no)
 WHERE dataset = %(dataset)s ORDER BY rank;
 
+-- name: wordings
+-- How each legend entry's wording starts.
+SELECT entry_id(plan, entry_key) AS entry, region, symbol, name, left(zone_text(map_text, supplied_text), 400) AS text
+FROM zone WHERE fid IN (SELECT min(fid) FROM zone WHERE dataset = %(dataset)s GROUP BY plan_id, entry_key);
+
 -- name: reviews_now
 -- What is decided at present about each legend entry (with no fid), and about the given zones.
 SELECT entry, NULL::bigint AS fid, reviewed_label AS label, reviewed_overlay AS overlay FROM zoneclf.crosswalk

@@ -98,6 +98,14 @@ def test_one_wrong_row_stores_nothing(town, cli, tmp_path):
     assert reviews(town) == {}
 
 
+def test_sorting_only_some_columns_misplaces_no_decision(town, tmp_path):
+    rows = read(path := town.export(tmp_path / "x.xlsx", crosswalk=True).path)
+    moved = zip(rows, rows[1:] + rows[:1], strict=True)
+    save(path, [row | {"reviewed_label": "housing", "entry": other["entry"]} for row, other in moved])
+    with pytest.raises(InputError, match="row 2 shows one legend entry, and its column entry names another"):
+        town.review_from(path)
+
+
 def test_rows_whose_entry_has_changed_are_named(town, plots, update, tmp_path):
     path = fill(town.export(tmp_path / "x.xlsx", crosswalk=True).path, {"Houses": "services", "Woods": "housing"})
     update(plots.replace({"1-2": "P", "Woods": "Factories"}))

@@ -6,7 +6,7 @@ for a month undoes nothing that was decided meanwhile. In another dataset, every
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -64,6 +64,7 @@ def review_from(
     path = Path(file).expanduser()
     rows = list(_read(path, encoding))
     with context.database.transaction() as tx:
+        _require_rows_whole(tx, context.name, path, rows)
         origin = tx.value("export.origin", dataset=context.name)
         parts = [_sort_out(path, place, cells, origin) for place, cells in rows]
         untouched = [kept for edited, kept in parts if kept and not edited]
@@ -112,6 +113,27 @@ def _columns(path: Path, row: Sequence[str]) -> dict[str, int] | None:
     if twice := [name for name in found if headers.count(_key(name)) > 1]:
         raise InputError(f"{path} has the column {twice[0]} twice. Rename or delete one.")
     return found
+
+
+def _require_rows_whole(tx: Transaction, dataset: str, path: Path, rows: list[tuple[str, dict[str, str]]]) -> None:
+    """Refuse a table in which only some columns were sorted, so that one entry's wording stands beside another's id."""
+    from zoneclf.provisions.files import clean
+
+    def wording(row: Mapping[str, Any]) -> tuple[str, ...]:
+        # Spreadsheets rewrite symbols, so these count only where there are no words.
+        symbol = None if row["name"] or row["text"] else row["symbol"]
+        return tuple(loose(clean(x or ""))[:100] for x in (row["region"], row["name"], row["text"], symbol))
+
+    if not (worded := [(place, cells) for place, cells in rows if cells.keys() >= {"entry", *_WORDING[1:]}]):
+        return
+    stored = {row["entry"]: wording(row) for row in tx.rows("export.wordings", dataset=dataset)}
+    known = set(stored.values())
+    for place, cells in worded:
+        if (shown := wording(cells)) in known and shown != stored.get(cells["entry"], shown):
+            raise InputError(
+                f"{path} {place} shows one legend entry, and its column entry names another. Were only some columns "
+                "sorted or pasted? Undo that, or delete the columns entry and stamp. Nothing was stored."
+            )
 
 
 def _sort_out(path: Path, place: str, cells: dict[str, str], origin: str) -> tuple[Decision | None, Decision | None]:

@@ -45,7 +45,7 @@ class Geometries:
         kinds, written = shapely.get_type_id(geometries), [Markup()] * len(wkb)
         for kind, (aggregate, member, part) in _ELEMENTS.items():
             rows = np.flatnonzero(kinds == kind)
-            for row, parts in zip(rows, self._parts(geometries[rows]) if len(rows) else (), strict=True):
+            for row, parts in zip(rows.tolist(), self._parts(geometries[rows]) if len(rows) else (), strict=True):
                 members = "".join(
                     f'<gml:{member}><gml:{part} gml:id="{ids[row]}.g{number}">{inside}</gml:{part}></gml:{member}>'
                     for number, inside in enumerate(parts, 1)

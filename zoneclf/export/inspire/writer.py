@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -104,7 +104,7 @@ class _Writer:
         self.tx, self.publisher, self.geometries, self.file = contents.tx, publisher, geometries, file
         self.uses = Uses(contents)
         self.xml: Any = TEMPLATES.get_template("inspire.jinja").make_module({"publisher": publisher})
-        self.area_m2: Counter[str] = Counter()
+        self.area_m2: defaultdict[str, float] = defaultdict(float)
 
     def write_plan(self, plan: Row) -> Iterator[int]:
         """Write a plan, and give the number of zones in each batch that is done."""
