@@ -22,7 +22,7 @@ SHAPES = Progress("shape")
 _STEPS = {
     0: ("gather_points", "index_pieces", "link_points"),
     1: ("link_lines",),
-    2: ("match_segments", "index_pieces", "add_matched_pieces", "match_pieces", "link_polygons"),
+    2: ("match_segments", "index_pieces", "pair_pieces", "match_pieces", "link_polygons"),
 }
 
 

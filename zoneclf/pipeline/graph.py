@@ -8,20 +8,23 @@ from typing import Annotated, TypedDict, Unpack
 
 from zoneclf.db import Database, Row
 from zoneclf.db.progress import Progress
-from zoneclf.errors import InputError
 from zoneclf.graph import build
-from zoneclf.options import checked
+from zoneclf.options import between, checked
 from zoneclf.pipeline.context import Context, Run
 
-LIMITS_M = {"tolerance": 50, "gap": 200}  # further than this, each segment has too many others to be compared with
 MAX_CONNECTIONS = 4
 
 
 class GraphOptions(TypedDict, total=False):
     """The rule for neighbours. The dataset remembers it."""
 
-    tolerance: Annotated[float, "Boundaries this many metres apart count as shared (default 0.5). 0: only exact ones."]
-    gap: Annotated[float, "Also link polygons that face each other across this many metres of unzoned ground."]
+    # Beyond these limits, each segment has too many others to be compared with.
+    tolerance: Annotated[
+        float, "Boundaries this many metres apart count as shared (default 0.5). 0: only exact ones.", between(0, 50)
+    ]
+    gap: Annotated[
+        float, "Also link polygons that face each other across this many metres of unzoned ground.", between(0, 200)
+    ]
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ def graph(context: Context, **options: Unpack[GraphOptions]) -> GraphResult:
     context.settings()
     with context.locked():
         stored = context.settings()
-        rule: Row = {f"{name}_m": given.get(name, stored[f"{name}_m"]) for name in LIMITS_M}
+        rule: Row = {f"{name}_m": given.get(name, stored[f"{name}_m"]) for name in ("tolerance", "gap")}
         with context.recorded("graph", rule) as run:
             graph_id = _update(context, rule, run)
             with context.database.transaction() as tx:  # last, so that the views never show half a new graph
@@ -71,13 +74,7 @@ def refresh_shapes(context: Context) -> None:
 
 def checked_rule(options: GraphOptions) -> dict[str, float]:
     """Give the options as metres, and refuse any that is out of range."""
-    return {name: _metres(name, value) for name, value in checked(options, GraphOptions).items()}
-
-
-def _metres(name: str, value: object) -> float:
-    if not isinstance(value, int | float) or not 0 <= value <= LIMITS_M[name]:
-        raise InputError(f"--{name} is {value!r}. Give it in metres, from 0 to {LIMITS_M[name]}.")
-    return float(value)
+    return dict(checked(options, GraphOptions))
 
 
 def _update(context: Context, rule: Row, run: Run) -> int:

@@ -1,0 +1,15 @@
+-- A polygon's rings, cut into lines of at most 254 segments, so that the far parts of a large zone can be left aside.
+-- Each line has the interior on its left. Two neighbours therefore pass a common segment in opposite directions, while
+-- a zone that lies on top of another passes it in the same direction.
+CREATE OR REPLACE FUNCTION zoneclf_store.outline_parts(polygon geometry) RETURNS SETOF geometry
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT CASE WHEN segments <= 254 THEN ring ELSE zoneclf_store.line_part(wkb, first, least(first + 254, segments)) END
+    FROM (
+        SELECT *, generate_series(0, segments - 1, 254) AS first
+        FROM (
+            SELECT ring, ST_NPoints(ring) - 1 AS segments, ST_AsBinary(ring, 'NDR') AS wkb
+            FROM (SELECT (ST_Dump(ST_Boundary(ST_ForcePolygonCCW(polygon)))).geom AS ring) rings OFFSET 0
+        ) rings
+    ) cuts;
+END;
