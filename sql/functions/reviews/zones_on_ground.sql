@@ -2,6 +2,7 @@
 CREATE OR REPLACE FUNCTION zoneclf_store.zones_on_ground(plan_id int, ground geometry)
 RETURNS TABLE (fid bigint, share float8)
 LANGUAGE plpgsql STABLE STRICT SET search_path FROM CURRENT ROWS 2
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan  -- it runs often, and before the statistics know a new plan
 AS $$
 #variable_conflict use_column
 DECLARE
