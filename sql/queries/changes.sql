@@ -22,6 +22,7 @@ SELECT fid, part.geom
 FROM former LEFT JOIN zone new USING (fid), ST_Dump(coalesce(ST_Difference(former.geom, new.geom), former.geom)) part
 WHERE is_redrawn AND NOT former.overlay AND without_slivers(part.geom) IS NOT NULL;
 CREATE INDEX ON lost USING gist (geom);
+CREATE INDEX ON former (fid);
 ANALYZE former (fid), lost;
 
 -- name: record
@@ -41,7 +42,8 @@ WITH new AS MATERIALIZED (
     FROM new WHERE is_reworded
 ), rezoned AS MATERIALIZED (
     SELECT old_fid, taken.fid, CASE WHEN bool_or(is_cut) THEN wide_parts(ST_Union(piece)) ELSE (array_agg(piece))[1] END AS geom
-    FROM taken JOIN former old ON old.fid = old_fid JOIN zone z ON z.fid = taken.fid
+    FROM taken JOIN former old ON old.fid = old_fid,
+         LATERAL (SELECT symbol, map_text FROM zone WHERE fid = taken.fid OFFSET 0) z
     WHERE NOT old.overlay AND NOT (reads_alike(old.symbol, z.symbol) AND reads_alike(old.map_text, z.map_text))
     GROUP BY old_fid, taken.fid
 )
@@ -51,7 +53,7 @@ SELECT z.plan_id, z.region, (SELECT valid_from FROM plan WHERE id = z.plan_id), 
        -- Under the same symbol, a text that replaces the old one throughout the plan may only word it better.
        reads_alike(old.symbol, z.symbol) IS true AND old.entry_key NOT IN (SELECT entry_key FROM zone WHERE plan_id = %(plan_id)s),
        z.area_m2 * ground_m2(rezoned.geom) / ground_m2(z.geom), ST_Multi(rezoned.geom)
-FROM rezoned JOIN former old ON old.fid = old_fid JOIN zone z ON z.fid = rezoned.fid
+FROM rezoned JOIN former old ON old.fid = old_fid, LATERAL (SELECT * FROM zone WHERE fid = rezoned.fid OFFSET 0) z
 WHERE rezoned.geom IS NOT NULL
 ORDER BY z.fid, old_fid
 RETURNING CASE WHEN reworded THEN 0 ELSE area_m2 END;

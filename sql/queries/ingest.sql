@@ -211,17 +211,18 @@ WHERE for_new = 1 AND for_old = 1;
 
 -- name: count_kept
 -- The plan's stored zones, and how many stay: as themselves, or under their id close by. An id far away is another plan's.
-SELECT count(*) AS stored, count(*) FILTER (WHERE is_paired OR is_near) AS kept
+SELECT (SELECT count(*) FROM zone WHERE plan_id = %(plan_id)s) AS stored, (SELECT count(*) FROM pair) + count(*) AS kept
 FROM (
-    SELECT bool_or(pair.fid IS NOT NULL) AS is_paired,
-           bool_or(ST_Expand(coalesce(new.geom, new.line_geom, new.point_geom)::box2d, 1e-3)::geometry
-                   && coalesce(old.geom, old.line_geom, old.point_geom)) AS is_near
-    FROM zone old
-    LEFT JOIN pair USING (fid)
-    LEFT JOIN (SELECT DISTINCT ON (zone_id) * FROM incoming WHERE zone_id IS NOT NULL) new ON new.zone_id = old.zone_id
-    WHERE old.plan_id = %(plan_id)s
-    GROUP BY old.fid
-) zones;
+    SELECT FROM (
+        SELECT zone_id, false AS is_stored, coalesce(geom, line_geom, point_geom) AS shape FROM incoming
+        UNION ALL
+        SELECT zone_id, true, coalesce(geom, line_geom, point_geom) FROM zone
+        WHERE plan_id = %(plan_id)s AND NOT EXISTS (SELECT FROM pair WHERE pair.fid = zone.fid)
+    ) sides
+    WHERE zone_id IS NOT NULL
+    GROUP BY zone_id
+    HAVING ST_Expand(ST_Extent(shape) FILTER (WHERE is_stored), 1e-3)::geometry && (ST_Extent(shape) FILTER (WHERE NOT is_stored))::geometry
+) near;
 
 -- name: keep_decisions
 -- Finds the zones whose wording differs only because the file is read in another way, and carries their decisions over.

@@ -68,13 +68,14 @@ WITH entry AS MATERIALIZED (
         ) END
     ) verdicts
     ORDER BY entry_key, precedence
+), due AS MATERIALIZED (
+    SELECT jsonb_object_agg(entry_key, jsonb_build_array(overlay, source)) AS verdicts FROM found
 )
-UPDATE zone z SET found_overlay = due.overlay, found_overlay_by = due.source
-FROM (
-    SELECT fid, found.overlay, source FROM zone LEFT JOIN found USING (entry_key)
-    WHERE plan_id = %(plan_id)s AND (found_overlay, found_overlay_by) IS DISTINCT FROM (found.overlay, source)
-) due
-WHERE z.fid = due.fid;
+UPDATE zone
+SET found_overlay = (verdicts -> entry_key::text ->> 0)::boolean, found_overlay_by = verdicts -> entry_key::text ->> 1
+FROM due
+WHERE plan_id = %(plan_id)s AND (verdicts IS NOT NULL OR found_overlay IS NOT NULL)
+  AND (found_overlay, found_overlay_by) IS DISTINCT FROM ((verdicts -> entry_key::text ->> 0)::boolean, verdicts -> entry_key::text ->> 1);
 
 -- name: list
 -- What a plan's overlays are called.

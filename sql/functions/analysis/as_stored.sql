@@ -2,6 +2,8 @@
 CREATE OR REPLACE FUNCTION zoneclf_store.as_stored(shape geometry) RETURNS geometry
 LANGUAGE plpgsql IMMUTABLE STRICT SET search_path FROM CURRENT
 AS $$
+DECLARE
+    pieces float8;
 BEGIN
     IF ST_SRID(shape) = 0 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'The polygon has no SRID. Give it one, for example ST_SetSRID(polygon, 2180).';
@@ -10,8 +12,9 @@ BEGIN
     IF ST_IsEmpty(shape) OR ST_Perimeter(shape) = 0 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'The geometry has no area. Pass a polygon, for example ST_Buffer(point, 500).';
     END IF;
+    pieces := least(1000, 1 + ST_Perimeter(ST_Transform(shape, 4326)) / 0.002);  -- of some 200 m, which bend by a millimetre
     RETURN (
         SELECT ST_Union(ST_CollectionExtract(ST_MakeValid(ST_Transform(geom, 4326)), 3))
-        FROM ST_Dump(ST_Segmentize(shape, ST_Perimeter(shape) / 1000))
+        FROM ST_Dump(ST_Segmentize(shape, ST_Perimeter(shape) / pieces))
     );
 END $$;

@@ -1,6 +1,6 @@
 -- Gives zones what their reviews say. A zone's own review wins over its legend entry's, and a later one over an earlier.
 CREATE OR REPLACE FUNCTION zoneclf_store.apply_reviews(fids bigint[]) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan SET enable_seqscan = off
 AS $$
 BEGIN
     UPDATE zone z
@@ -26,7 +26,7 @@ BEGIN
         ) said
         WHERE z.fid = ANY (fids)
     ) due
-    WHERE z.fid = due.fid
+    WHERE z.fid = due.fid AND z.fid = ANY (fids)
       AND (z.reviewed_label, z.cannot_tell, z.reviewed_overlay, z.review_outdated)
           IS DISTINCT FROM (due.label, due.cannot_tell, due.overlay, due.outdated);
 END $$;

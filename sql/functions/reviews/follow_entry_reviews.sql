@@ -1,7 +1,7 @@
 -- Keeps the decisions on legend entries with their plan's ground, and hands those whose entry has gone to its successor:
 -- a new entry on the same ground whose wording still holds, as after a corrected symbol or newly supplied provisions.
 CREATE OR REPLACE FUNCTION zoneclf_store.follow_entry_reviews(target zoneclf_store.plan) RETURNS void
-LANGUAGE sql SET search_path FROM CURRENT
+LANGUAGE sql SET search_path FROM CURRENT SET enable_seqscan = off
 AS $$
     WITH entry AS MATERIALIZED (
         SELECT entry_key, min(fid) AS fid, min(revision) AS since, min(geometry_revision) AS drawn
@@ -12,11 +12,11 @@ AS $$
         WHERE r.entry_key IS NOT NULL AND (r.plan_id = target.id OR r.plan_id IS NULL AND r.dataset = target.dataset)
           AND (entry.fid IS NULL OR r.plan_id IS NULL OR (SELECT entry_key FROM zone WHERE fid = r.fid) IS DISTINCT FROM r.entry_key)
     ), beneath AS MATERIALIZED (
-        SELECT (review).id, z.entry_key, min(z.fid) AS fid, bool_or(zoneclf_store.review_holds(review, z)) AS holds
+        SELECT (review).id, z.entry_key, min(z.fid) AS fid, bool_or(holds) AS holds
         FROM loose, ST_Dump((review).ground) point, ST_Expand(point.geom, 2e-5) box, LATERAL (
-            SELECT fid FROM zone WHERE ST_Intersects(geom, point.geom) OR ST_Intersects(line_geom, box) OR point_geom && box OFFSET 0
-        ) near
-        JOIN zone z USING (fid)
+            SELECT fid, plan_id, entry_key, zoneclf_store.review_holds(review, zone) AS holds FROM zone
+            WHERE ST_Intersects(geom, point.geom) OR ST_Intersects(line_geom, box) OR point_geom && box OFFSET 0
+        ) z
         WHERE z.plan_id = target.id
         GROUP BY 1, 2
     ), placed AS MATERIALIZED (
@@ -40,7 +40,7 @@ AS $$
                         text_hash, revision, label, cannot_tell, overlay, whole_group, reviewed_by, database_role, reviewed_at)
     SELECT r.dataset, target.id, target.name, z.fid, z.entry_key, r.ground, z.region, r.symbol, r.name, r.map_text, r.supplied_text,
            r.text_hash, r.revision, r.label, r.cannot_tell, r.overlay, true, r.reviewed_by, r.database_role, r.reviewed_at
-    FROM placed, LATERAL (SELECT (review).*) r, zone z
-    WHERE stays AND own_fid IS NULL AND z.fid = ANY (heirs[2:])
+    FROM placed, LATERAL (SELECT (review).*) r, LATERAL (SELECT * FROM zone WHERE fid = ANY (heirs[2:]) OFFSET 0) z
+    WHERE stays AND own_fid IS NULL
       AND NOT EXISTS (SELECT FROM review o WHERE (o.plan_id, o.entry_key, o.overlay IS NULL) = (target.id, z.entry_key, r.overlay IS NULL));
 $$;

@@ -2,6 +2,7 @@
 -- It runs as its owner, as jobs may move reviews in this way but not alter them.
 CREATE OR REPLACE FUNCTION zoneclf_store.follow_reviews(plan_id int) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT SET jit = off
+SET enable_nestloop = off  -- the statistics may not know the plan yet, so look-ups by key are written as lateral queries
 AS $$
 DECLARE
     target plan := (SELECT p FROM plan p WHERE p.id = $1);

@@ -1,13 +1,13 @@
 -- Moves the reviews of zones that have gone or changed to the zones that now lie on their ground.
 -- A zone that was split hands a copy to each part that keeps the wording.
 CREATE OR REPLACE FUNCTION zoneclf_store.follow_zone_reviews(target zoneclf_store.plan) RETURNS void
-LANGUAGE sql SET search_path FROM CURRENT
+LANGUAGE sql SET search_path FROM CURRENT SET enable_seqscan = off
 AS $$
     WITH loose AS MATERIALIZED (
-        SELECT r AS review FROM review r LEFT JOIN zone z USING (fid)
+        SELECT r AS review FROM review r LEFT JOIN (SELECT zone AS z FROM zone WHERE plan_id = target.id) own ON (z).fid = r.fid
         WHERE r.entry_key IS NULL AND (r.plan_id = target.id OR r.plan_id IS NULL AND r.dataset = target.dataset)
-          AND (z.fid IS NULL OR NOT zoneclf_store.review_holds(r, z)
-               OR r.outline IS DISTINCT FROM zoneclf_store.outline_hash(coalesce(z.geom, z.line_geom, z.point_geom)))
+          AND (r.fid IS NULL OR NOT zoneclf_store.review_holds(r, z)
+               OR r.outline IS DISTINCT FROM zoneclf_store.outline_hash(coalesce((z).geom, (z).line_geom, (z).point_geom)))
     ), heir AS MATERIALIZED (
         SELECT review, z.fid, z.zone_id, holds, outline, coalesce(z.geom, z.line_geom, z.point_geom) AS shape,
                row_number() OVER best AS place, bool_or(holds AND outline = (review).outline) OVER (PARTITION BY (review).id) AS is_whole,
@@ -24,9 +24,9 @@ AS $$
                 SELECT fid, 0 FROM zone
                 WHERE (review).ground IS NULL AND (plan_id, plan, zone_id) = (target.id, (review).plan, (review).zone_id)
             ) found GROUP BY fid
-        ) candidate
-        JOIN zone z USING (fid),
-        zoneclf_store.review_holds(review, z) AS holds,
+        ) candidate, LATERAL (
+            SELECT *, zoneclf_store.review_holds(review, zone) AS holds FROM zone WHERE fid = candidate.fid OFFSET 0
+        ) z,
         zoneclf_store.outline_hash(coalesce(z.geom, z.line_geom, z.point_geom)) AS outline
         WHERE z.plan_id = target.id AND (z.fid = (review).fid OR z.revision > (review).revision)
           AND (holds OR (review).plan = target.name AND (review).ground IS NOT NULL)
@@ -51,7 +51,7 @@ AS $$
         SELECT fid, (review).overlay IS NULL AS of_class FROM part WHERE place = 1 AND holds
         UNION ALL
         SELECT z.fid, r.overlay IS NULL FROM review r JOIN zone z USING (fid)
-        WHERE r.plan_id = target.id AND r.entry_key IS NULL AND zoneclf_store.review_holds(r, z)
+        WHERE r.plan_id = target.id AND z.plan_id = target.id AND r.entry_key IS NULL AND zoneclf_store.review_holds(r, z)
     )
     INSERT INTO review (dataset, plan_id, plan, fid, outline, ground, region, zone_id, symbol, name, map_text, supplied_text,
                         text_hash, revision, label, cannot_tell, overlay, whole_group, reviewed_by, database_role, reviewed_at)

@@ -81,7 +81,7 @@ BEGIN
     ) targets;
     IF fault IS NULL AND NOT skip_changed THEN
         SELECT format('The zones or legend entries of these rows have changed or gone since the table was made: %s. Nothing was stored. '
-                      'Empty their decisions or export the table again.', string_agg(place, ', '))
+                      'Empty their decisions, export the table again, or pass --skip-changed.', string_agg(place, ', '))
         INTO fault FROM jsonb_to_recordset(resolved) AS r (place text, fid bigint) WHERE fid IS NULL HAVING count(*) > 0;
     END IF;
     IF fault IS NOT NULL THEN
