@@ -16,6 +16,10 @@ SELECT zoneclf.review_overlay(fid, %(overlay)s, %(whole_group)s, %(reviewer)s) F
 -- Stores the decisions of a table, all or none.
 SELECT * FROM zoneclf.review_rows(%(dataset)s, %(decisions)s::jsonb, %(reviewer)s, %(skip_changed)s);
 
+-- name: has_classes
+-- Whether a dataset's classes are known yet.
+SELECT EXISTS (SELECT FROM class WHERE dataset = %(dataset)s);
+
 -- name: follow
 -- Lets a plan's reviews find their zones after a change.
 SELECT follow_reviews(%(plan_id)s);

@@ -7,14 +7,19 @@ DECLARE
     relabelled int[];
 BEGIN
     IF TG_OP = 'UPDATE' THEN
+        -- Grouped and not joined: a session keeps the plan of its first update, which may have been of one zone.
         SELECT array_agg(DISTINCT plan_id) FILTER (WHERE changed),
-               array_agg(DISTINCT plan_id) FILTER (WHERE was IS DISTINCT FROM label OR changed AND label IS NOT NULL)
+               array_agg(DISTINCT plan_id) FILTER (WHERE labels = 1 OR labels = 2 AND (changed OR differ))
         INTO revised, relabelled
         FROM (
-            SELECT n.plan_id, n.revision <> o.revision AS changed,
-                   o.known_label AS was,
-                   n.known_label AS label
-            FROM zones_written n JOIN zones_before o USING (fid)
+            SELECT plan_id, min(revision) <> max(revision) AS changed,
+                   count(known_label) AS labels, min(known_label COLLATE "C") <> max(known_label COLLATE "C") AS differ
+            FROM (
+                SELECT fid, plan_id, revision, known_label FROM zones_before
+                UNION ALL
+                SELECT fid, plan_id, revision, known_label FROM zones_written
+            ) versions
+            GROUP BY fid, plan_id
         ) pairs;
     ELSE
         SELECT array_agg(plan_id), array_agg(plan_id) FILTER (WHERE labelled) INTO revised, relabelled

@@ -2,6 +2,9 @@
 
 import shutil
 
+import pandas as pd
+import pytest
+
 OUTDATED = "SELECT kind, state, zone_id, symbol, new_symbol, label FROM zoneclf.outdated_decisions"
 
 
@@ -51,3 +54,15 @@ def test_a_label_returns_with_its_zone_and_does_not_pass_to_the_zone_that_took_i
     )
     town.load(zones.assign(zone_id=list("789")))
     assert town.along() == [None, "shops", None]
+
+
+@pytest.mark.parametrize("source_label", [None, "farms"])
+def test_the_reviews_of_an_exported_sheet_are_stored_once(town, source_label):
+    town.load(town.row("ARI", zone_id=list("123"), label=[source_label, None, None]))
+    town.dataset.export(sheet := town.folder / "zones.csv")
+    pd.read_csv(sheet, dtype=str).assign(reviewed_label=[None, "homes", "works"]).to_csv(sheet, index=False)
+    assert "stored: 2" in town.dataset.ingest(labels=sheet).reviews[0]
+    assert town.along("class_source")[1:] == ["review"] * 2
+    town.review(2, "shops")
+    town.dataset.ingest(labels=sheet)
+    assert town.along() == [source_label, "homes", "shops"]

@@ -58,6 +58,7 @@ class IngestResult:
     failures: tuple[Failure, ...] = ()
     skipped: tuple[Failure, ...] = ()
     unused_rows: tuple[str, ...] = ()  # of supplied tables: they name no plan, and fit no zone of any
+    reviews: tuple[str, ...] = ()  # what became of each sheet of reviews among the tables
 
     def __add__(self, other: "IngestResult") -> "IngestResult":
         return IngestResult(

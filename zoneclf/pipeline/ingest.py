@@ -19,6 +19,7 @@ from zoneclf.ingest.storing.settling import settle
 from zoneclf.ingest.storing.survey import Survey, survey
 from zoneclf.literal_paths import printable_name
 from zoneclf.options import checked
+from zoneclf.pipeline import review_sheets
 from zoneclf.pipeline.context import Context, Run
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def ingest(context: Context, files: Files = (), **options: Unpack[IngestOptions]
     """
     options = _checked(options, IngestOptions)
     with context.recorded("ingest", options) as run:
-        result = _ingest_maps(context, files, options) if arguments(files) else _supply_stored_plans(context, options)
+        result = _ingest(context, files, options)
         _finish(context, run, result)
         if not result.plans:
             raise InputError(run.error or "\n".join(["No file holds zones.", *map(str, result.skipped)]))
@@ -58,13 +59,20 @@ def ingest_edited(context: Context) -> IngestResult | None:
     with context.recorded("ingest", {"edited": edited_names(found)}) as run:
         for edit in found:
             try:
-                if edit.plans:
-                    result += _supply_stored_plans(context, edit.options, edit.plans)
-                else:
-                    result += _ingest_maps(context, edit.file, edit.options)
+                result += _ingest(context, () if edit.plans else edit.file, edit.options, edit.plans)
             except InputError as error:
                 result += IngestResult(failures=(Failure(printable_name(edit.file), str(error)),))
         _finish(context, run, result)
+    return result
+
+
+def _ingest(context: Context, files: Files, options: IngestOptions, only: Sequence[str] = ()) -> IngestResult:
+    if not (arguments(files) or any(map(options.get, _FOR_STORED_PLANS))):
+        raise InputError("Name a map file or a folder, or pass --provisions or --labels for the stored plans.")
+    sheets, options = review_sheets.set_apart(options)
+    result = _ingest_maps(context, files, options) if arguments(files) else _supply_stored_plans(context, options, only)
+    for sheet in sheets if result.plans else ():
+        result += review_sheets.store(context, sheet, options.get("encoding"))
     return result
 
 
@@ -213,11 +221,9 @@ def _remove(context: Context, found: Survey, seen: list[PlanReport], failures: t
     return [PlanReport(plan["name"], "removed", removed=plan["zone_count"]) for plan in gone]
 
 
-def _supply_stored_plans(context: Context, options: IngestOptions, only: Sequence[str] = ()) -> IngestResult:
+def _supply_stored_plans(context: Context, options: IngestOptions, only: Sequence[str]) -> IngestResult:
     from zoneclf.provisions.supply import stored_zones
 
-    if not any(map(options.get, _FOR_STORED_PLANS)):
-        raise InputError("Name a map file or a folder, or pass --provisions or --labels for the stored plans.")
     if unused := sorted(options.keys() - {*_FOR_STORED_PLANS, "encoding", "plan"}):
         raise InputError(f"--{unused[0].replace('_', '-')} applies to a map file, and none is named.")
     context.settings()

@@ -28,9 +28,7 @@ class EarlierVersionError(Exception):
     """A file holds an earlier approval of a plan than the stored one."""
 
     def __init__(self, plan: Row, path: str) -> None:
-        note = (
-            f"{path} is older than its version of {plan['valid_from']} and was passed over; --replace takes it"
-        )
+        note = f"{path} is older than its version of {plan['valid_from']} and was passed over; --replace takes it"
         self.report = PlanReport(plan["name"], "unchanged", zones=plan["zone_count"], notes=(note,))
 
 
