@@ -15,9 +15,11 @@ SETUP = """
     INSERT INTO zone (plan_id, dataset, plan, region, zone_id, symbol, name, map_text, area_m2, perimeter_m, geom)
     SELECT 1, 'd', 'town', 'town', '0' || n, symbol, name, name, 1e4, 400,
            ST_Multi(ST_Transform(ST_MakeEnvelope(499900 + 100 * n, 400000, 500000 + 100 * n, 400100, 2180), 4326))
-    FROM unnest(string_to_array('A R R I C A', ' '), string_to_array('Agricultural Residential Residential Industrial Commercial Agricultural', ' '))
+    FROM unnest(string_to_array('A R R I C A', ' '),
+                string_to_array('Agricultural Residential Residential Industrial Commercial Agricultural', ' '))
          WITH ORDINALITY AS given (symbol, name, n);
-    INSERT INTO prediction (fid, run_id, zone_revision, model_id, predicted, calibrated, confidence, lesson, needs_review, unfamiliar, probabilities)
+    INSERT INTO prediction (fid, run_id, zone_revision, model_id, predicted, calibrated, confidence, lesson,
+                            needs_review, unfamiliar, probabilities)
     SELECT fid, 1, revision, 1, 'farms', true, 0.5, 0.5, fid = 6, false, '{{0.5}}' FROM zone;
 
     INSERT INTO review (dataset, fid, plan, zone_id, symbol, text_hash, label, whole_group, reviewed_by, database_role)
@@ -28,7 +30,8 @@ SETUP = """
     UPDATE zone SET reviewed_label = label, review_outdated = zone.fid = 1 FROM review WHERE review.fid = zone.fid;
 
     INSERT INTO supplied_file (plan_id, path, kind, named_region, whole_plan, position, digest, lines)
-    VALUES (1, '/gone/labels.csv', 'labels', '', false, 0, '', NULL), (1, '/gone/bylaw.pdf', 'provisions', '', false, 1, '', {lines});
+    VALUES (1, '/gone/labels.csv', 'labels', '', false, 0, '', NULL),
+           (1, '/gone/bylaw.pdf', 'provisions', '', false, 1, '', {lines});
     INSERT INTO supplied_row (file_id, number, place, zone_id, label) VALUES (1, 2, 'row 2', '4.0', 'works');
     UPDATE zone SET supplied_label = 'works' WHERE fid = 4;
     UPDATE zone SET supplied_text = 'Shops and offices' WHERE fid = 5;
@@ -68,6 +71,11 @@ def test_the_old_decisions_stay_on_their_ground_through_the_next_update(town):
     assert town.sql("SELECT old_symbol, new_symbol FROM zoneclf.zone_changes") == [("A", "I")]
     town.review(1, "farms", whole_group=True)
     assert town.along("reviewed_label")[1:3] == ["farms", "shops"]
+
+
+def test_a_file_that_has_moved_since_is_recognised(town):
+    report = town.load(town.row("ARRICA", zone_id=[f"0{n}" for n in range(1, 7)]), "elsewhere/town")
+    assert (report.name, report.added, report.removed, town.along()[2]) == ("town", 0, 0, "shops")
 
 
 def test_a_downgrade_keeps_each_zones_reviewed_class(town, database):

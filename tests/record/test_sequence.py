@@ -15,7 +15,7 @@ from zoneclf import Dataset
 
 CELLS = 8
 STATE = """
-    SELECT plan, region, symbol, name, final_class, class_source, reviewed_label, overlay, round(area_m2), ST_AsText(geom)
+    SELECT plan, region, symbol, name, final_class, class_source, reviewed_label, overlay, ST_AsText(geom)
     FROM zoneclf.zone_predictions WHERE dataset = %s ORDER BY plan, ST_XMin(geom)
 """
 CROSSWALK = """

@@ -148,11 +148,11 @@ def _supplies(options: IngestOptions) -> "Supplies":
 
 def _ingest_maps(context: Context, files: Files, options: IngestOptions) -> IngestResult:
     found = survey(context.database, context.name, files, options)
-    if found.moved:
-        with context.database.transaction() as tx:
-            for plan_id, path in found.moved.items():
-                tx.run("ingest.move_plan", plan_id=plan_id, path=path)
+    _move(context, found.moved)
     results = _load(context, found, options) if found.pending else []
+    if moved := found.moves_among(failure for result in results for failure in result.failures):
+        _move(context, moved)
+        return _ingest_maps(context, files, options)
     plans = [*found.unchanged, *(plan for result in results for plan in result.plans)]
     failures = tuple(failure for result in results for failure in result.failures)
     if plans and options.get("remove_missing"):
@@ -160,6 +160,12 @@ def _ingest_maps(context: Context, files: Files, options: IngestOptions) -> Inge
     unused_rows = tuple(row for result in results for row in result.unused_rows)
     skipped = tuple(file for result in results for file in result.skipped)
     return IngestResult(tuple(sorted(plans, key=lambda plan: plan.name)), failures, skipped, unused_rows)
+
+
+def _move(context: Context, paths: dict[int, str]) -> None:
+    with context.database.transaction() as tx:
+        for plan_id, path in paths.items():
+            tx.run("ingest.move_plan", plan_id=plan_id, path=path)
 
 
 def _load(context: Context, found: Survey, options: IngestOptions) -> list[IngestResult]:

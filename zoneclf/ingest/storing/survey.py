@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from zoneclf.digests import content_digest
 from zoneclf.errors import InputError
 from zoneclf.ingest import sources
 from zoneclf.ingest.options import IngestOptions
-from zoneclf.ingest.reports import PlanReport
+from zoneclf.ingest.reports import Failure, PlanReport
 from zoneclf.ingest.sources import Source
 from zoneclf.named_files import split_owner
 
@@ -38,6 +38,17 @@ class Survey:
     moved: dict[int, str] = field(default_factory=dict)  # the plans whose files have only moved, and where to
     missing: list[Row] = field(default_factory=list)  # the plans that have gone, unless a pending source holds them
     given: tuple[Path, ...] = ()
+    stored: dict[str, Row] = field(default_factory=dict)  # the dataset's plans, by name
+
+    def moves_among(self, failures: Iterable[Failure]) -> dict[int, str]:
+        """Find the moves of plans that were stored without a hash: a file of the same name that repeats their zones."""
+        repeated = ((self.stored.get(failure.repeats or ""), failure.file) for failure in failures)
+        return {
+            plan["id"]: path
+            for plan, path in repeated
+            if plan and not plan["source_digest"] and (file := stored_file(plan))
+            if file.name == Path(path).name and path != plan["source_path"] and not file.exists()
+        }
 
 
 def survey(database: Database, dataset: str, files: sources.Files, options: IngestOptions) -> Survey:
@@ -53,7 +64,7 @@ def survey(database: Database, dataset: str, files: sources.Files, options: Inge
     settings = {key: value for key, value in options.items() if key not in _PERMISSIONS}
     seed = json.dumps([__version__, settings, content_digest(local_others)], sort_keys=True, default=str)
     marks = {source: _mark(source, seed) for source in found}
-    result = Survey(given=sources.local_paths(files))
+    result = Survey(given=sources.local_paths(files), stored={plan["name"]: plan for plan in plans})
     if not options.keys() & {"plan", "new_plan"}:
         result.moved = _moves(plans, marks)
     by_source = defaultdict(list)
