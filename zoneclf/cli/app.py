@@ -1,8 +1,11 @@
 """Turns functions into commands that share their options, their output and their exit statuses."""
 
+import atexit
 import functools
+import gc
 import inspect
 import logging
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
@@ -33,6 +36,16 @@ def _root(
     _version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
     """Tell what each zone of a land-use plan is for."""
+    _tune_process()
+
+
+def _tune_process() -> None:
+    """Make the settings that suit a short command. The Python API leaves its caller's process alone."""
+    # By default, OpenBLAS's idle threads spin for many milliseconds, on cores that the server and the encoder need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # 2 ** 16 cycles
+    # Most objects belong to imported libraries and never die, so searching them for cycles is wasted, also at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def group(name: str, summary: str) -> typer.Typer:
