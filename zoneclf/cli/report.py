@@ -14,5 +14,5 @@ from zoneclf.pipeline.report import ReportOptions
 def report(
     dataset: Dataset, out: Annotated[Path, typer.Option(help="The HTML file.")], **options: Unpack[ReportOptions]
 ) -> Path:
-    """Write a map of the predictions and the figures of an evaluation, as one HTML file."""
+    """Write a page with hectares by class, a map, and legend entries to confirm or correct, as one HTML file."""
     return dataset.report(out, **options)

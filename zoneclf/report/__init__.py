@@ -1,1 +1,1 @@
-"""The HTML report: a plain answer, a map, and the papers' figures for the user's data."""
+"""The page: what the land is for, the legend entries to review on a map, and the model study."""
