@@ -18,7 +18,7 @@ class ReportOptions(TypedDict, total=False):
     """The options of `report`."""
 
     region: Annotated[Sequence[str], "A region to show. Repeat it for several. Default: all."]
-    on: Annotated[date, "Show the plans in force on this day. Default: today, or the nearest day that has one."]
+    on_day: Annotated[date, "Show the plans in force then, as YYYY-MM-DD. Default: today, or the nearest day with one."]
     run: Annotated[int, "The evaluation's run_id. Default: the fullest one on the latest data."]
     overwrite: Annotated[bool, "Replace the file even if it is not an earlier report."]
 
@@ -35,7 +35,7 @@ def report(context: Context, out: str | Path, **options: Unpack[ReportOptions]) 
         refresh_graph(context, settings["tolerance_m"], settings["gap_m"])
         with track("Writing the report"), context.database.transaction(snapshot=True) as tx:
             study = load_study(tx, context.name, options.get("run"))
-            contents = load_contents(tx, context.name, options.get("region", ()), options.get("on"))
+            contents = load_contents(tx, context.name, options.get("region", ()), options.get("on_day"))
             draft.write_text(render(tx, context.name, contents, study), encoding="utf-8")
     return path
 

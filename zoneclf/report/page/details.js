@@ -79,14 +79,17 @@ function decisionButtons(target, lead) {
   );
 }
 
+// An entry's text starts with its name. What the heading already shows in full is not repeated.
 function provisions(entry) {
   const source = joined(entry.document, entry.page && `page ${entry.page}`, entry.section);
-  if (!source && entry.text === entry.words && entry.words.length <= (entry.symbol ? 110 : 60)) return null; // the heading has it all
-  const isCut = entry.text_length > [...(entry.text ?? "")].length;
-  return section(entry.document ? "Provisions" : "Wording",
-    entry.name?.length > 60 && el("p", {}, entry.name),
+  const inHeading = entry.words.length <= (entry.symbol ? 110 : 60) && (entry.name || !source) ? entry.words : "";
+  const whole = entry.text ?? entry.name ?? "";
+  const text = `${whole} `.startsWith(`${inHeading} `) ? whole.slice(inHeading.length).trim() : whole;
+  const isCut = entry.text_length > [...whole].length;
+  return (text || source || !whole) && section(source ? "Provisions" : "Wording",
     source && el("p.source", {}, source),
-    entry.text ? el("div.text", { id: "text", tabindex: 0, role: "group", "aria-label": "Text", dir: "auto" }, entry.text) : note("The plan gives no text for it."),
+    text && el("div.text", { id: "text", tabindex: 0, role: "group", "aria-label": "Text", dir: "auto" }, text),
+    !whole && note("The plan gives no text for it."),
     isCut && note(`This is the start of ${counted(entry.text_length, "character")}. The view zoneclf.crosswalk has them all.`),
   );
 }

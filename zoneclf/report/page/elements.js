@@ -36,7 +36,7 @@ const counted = (count, one, many = `${one}s`) => `${WHOLE.format(count)} ${coun
 function hectares(squareMetres) {
   const amount = squareMetres / 1e4;
   if (amount > 0 && amount < 0.005) return "<0.01";
-  return (amount >= 100 || !amount ? WHOLE : amount >= 1 ? TENTHS : HUNDREDTHS).format(amount);
+  return (amount >= 99.95 || !amount ? WHOLE : amount >= 0.995 ? TENTHS : HUNDREDTHS).format(amount);
 }
 
 // Only nothing reads as 0%, and only all as 100%.

@@ -19,6 +19,7 @@ const map = L.map("map", {
   attributionControl: false,
   trackResize: false,
 }).fitBounds(boundsOf(wholeBox), { maxZoom: CLOSEST_FIT });
+map.zoomControl.setPosition("bottomright");
 L.control.scale({ imperial: false }).addTo(map);
 const [landLayer, focusLayer] = ["land", "focus"].map((id) => L.svgOverlay(el("canvas", { id }), map.getBounds()).addTo(map));
 const regionNames = L.layerGroup().addTo(map);
@@ -136,7 +137,7 @@ function repaintTowns() {
     const [canvas, { area, open }] = [el("canvas", {}), totalsOf(region.zones)];
     townOfCanvas.set(canvas, region);
     townWatcher.observe(canvas);
-    const size = el("span.note", {}, joined(`${hectares(area)} ha`, open && `${hectares(open)} ha to check`));
+    const size = el("span.note", {}, joined(`${hectares(area)} ha`, open && `${percent(open, area)} to check`));
     return el("li", {}, el("button", { id: `town-${at}`, onclick: () => show({ region }) }, canvas, el("b", {}, region.name), size));
   }));
 }

@@ -2,6 +2,7 @@
 // A `view` has the pixels to a unit of the world (`scale`), the pixel at its `left` and `top`, and its `width` and `height`.
 
 const INK = "#14232E";
+const FONTS = getComputedStyle(document.body).fontFamily;
 const OVERLAY_INK = "#1B4F9C";
 const REZONED_INK = "#E6007E";
 const named = (name, colour) => ({ name, colour });
@@ -164,16 +165,20 @@ function labelRoom(view) {
   };
 }
 
-// Writes the symbols of the zones that are large enough to hold them.
+// Writes the symbols of the zones that are large enough to hold them, clear of any point.
 function paintSymbols(pen, view, someZones, hasRoom) {
+  const pixel = (x, y) => [x * view.scale - view.left, y * view.scale - view.top];
   const metresPerPixel = metresAcrossWorld((view.top + view.height / 2) / view.scale) / view.scale;
-  const large = inView(someZones, view).filter((zone) => zone.owned_m2 / zone.zones > 1500 * metresPerPixel ** 2 && zone.entry.symbol && !zone.isOverlay);
-  Object.assign(pen, { font: `600 11px ${getComputedStyle(document.body).fontFamily}`, textAlign: "center", textBaseline: "middle" });
+  const visible = inView(someZones, view);
+  const large = visible.filter((zone) => zone.owned_m2 / zone.zones > 1500 * metresPerPixel ** 2 && zone.entry.symbol && !zone.isOverlay);
+  const points = visible.filter((zone) => zone.dimension === POINT).flatMap((zone) => zone.rings.map((ring) => pixel(...ring)));
+  Object.assign(pen, { font: `600 11px ${FONTS}`, textAlign: "center", textBaseline: "middle" });
   Object.assign(pen, { fillStyle: INK, strokeStyle: "#FFFFFFE0", lineWidth: 3, lineJoin: "round" });
   for (const zone of large.slice(0, 200)) {
-    const [x, y] = [projectX(zone.lon) * view.scale - view.left, projectY(zone.lat) * view.scale - view.top];
-    const symbol = shortened(zone.entry.symbol, 16);
-    if (!hasRoom(x, y, pen.measureText(symbol).width)) continue;
+    const [[x, middle], symbol] = [pixel(projectX(zone.lon), projectY(zone.lat)), shortened(zone.entry.symbol, 16)];
+    const { width } = pen.measureText(symbol);
+    const y = [middle, middle - 18].find((place) => points.every((point) => Math.abs(point[0] - x) > width / 2 + 7 || Math.abs(point[1] - place) > 14));
+    if (y === undefined || !hasRoom(x, y, width)) continue;
     pen.strokeText(symbol, x, y);
     pen.fillText(symbol, x, y);
   }

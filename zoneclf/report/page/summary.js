@@ -76,7 +76,7 @@ function renderTables() {
   const byRegion = regionsInForce.map((region) => [showOnMap({ region }, region.name), totalsOf(region.zones)]).sort(([, a], [, b]) => b.area - a.area);
   const amount = (area) => (area ? hectares(area) : "–");
   renderTable("by-region", "Hectares by region and class", "Each piece of ground counts once, under the plan in force. Overlays are not in these totals.",
-    ["Region", "Shares of its land", "All land", "To check", ...columns.map(({ name, colour }) => [swatch(colour), " ", name])],
+    ["Region", "Shares of its land", "All land", "To check", ...columns.map(({ name, colour }) => [name, swatch(colour)])],
     byRegion.length > 1 ? [["All regions", all], ...byRegion] : [],
     ([name, { area, open, classes }]) => [
       name,
