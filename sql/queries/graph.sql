@@ -359,3 +359,7 @@ SELECT fid, least(coalesce(4 * pi() * area_m2 / nullif(perimeter_m, 0) ^ 2, 0), 
 FROM zone z
 WHERE plan_id = %(id)s AND (SELECT true FROM shape WHERE shape.fid = z.fid) IS NULL
 ON CONFLICT DO NOTHING;
+-- name: names
+-- The plan and region of each given zone, in the order given.
+SELECT z.plan, z.region FROM unnest(%(fids)s::bigint[]) WITH ORDINALITY AS wanted (fid, place) JOIN zone z USING (fid)
+ORDER BY place;
