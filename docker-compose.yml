@@ -35,7 +35,7 @@ services:
     command: >-
       postgres -c shared_buffers=512MB -c work_mem=64MB -c maintenance_work_mem=512MB -c max_wal_size=4GB
       -c random_page_cost=1.1 -c jit=off -c default_toast_compression=lz4 -c client_connection_check_interval=1s
-      -c search_path=public,zoneclf
+      -c search_path=public,zoneclf -c temp_buffers=64MB -c parallel_setup_cost=10000
     environment:
       POSTGRES_USER: zoneclf
       POSTGRES_PASSWORD: *password

@@ -35,7 +35,7 @@ def url() -> str:
     database = Database()
     if not database.embedded:
         return database.url
-    with database.transaction():  # so that the views are there for whoever connects
+    with database.transaction():  # This installs the schema, so that whoever connects finds the views.
         return database.url
 
 
@@ -75,6 +75,6 @@ def psql(call: typer.Context) -> None:
     """Open psql on the database. Further arguments go to psql."""
     with logs.to_standard_error("text"), exit_status():
         database = Database()
-        with database.transaction():  # so that the views are there
+        with database.transaction():  # This installs the schema if it is missing.
             arguments, environment = clients.client(database, "psql")
         os.execve(arguments[0], [*arguments, *call.args], environment)

@@ -14,12 +14,13 @@ from zoneclf.errors import ZoneclfError
 log = logging.getLogger(__name__)
 
 POSTGRESQL_MAJOR = 18
-PACKAGES = {18: ("postgresql 18.*", "postgis 3.6.*", "pgvector 0.8.*")}  # a major version, once listed, stays
+# Never remove a major version from this list, since a data folder can only be opened by the one that made it.
+PACKAGES = {18: ("postgresql 18.*", "postgis 3.6.*", "pgvector 0.8.*")}
 USE_COMPOSE = "Start the server in docker-compose.yml, or any with PostGIS and pgvector, and set ZONECLF_DATABASE_URL."
 
 
 def cache_folder() -> Path:
-    """Give the folder for the programs. Root's lies outside its home, which the server's account cannot enter."""
+    """Give the user's cache folder. Root's lies outside its home, which the server's account cannot enter."""
     if chosen := os.environ.get("ZONECLF_CACHE"):
         return Path(chosen).expanduser().absolute()
     if sys.platform != "win32" and os.geteuid() == 0:

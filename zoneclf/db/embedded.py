@@ -28,11 +28,12 @@ unix_socket_permissions = 0700
 shared_buffers = 512MB
 work_mem = 64MB
 maintenance_work_mem = 512MB
+temp_buffers = 64MB  # holds the work tables of the graph stage
 max_wal_size = 4GB
 random_page_cost = 1.1
 parallel_setup_cost = 10000  # starting workers takes longer than a whole map window
 jit = off
-search_path = 'public, zoneclf'  # the role's name would put people's own tables in zoneclf's schema
+search_path = 'public, zoneclf'  # by default, the role zoneclf would create people's own tables in the schema zoneclf
 default_toast_compression = lz4
 client_connection_check_interval = 1s
 """
@@ -163,7 +164,7 @@ class EmbeddedServer:
             return bool(process.status() == psutil.STATUS_ZOMBIE or Path(process.cwd()) != self.data)
         except psutil.AccessDenied:
             return bool(process.name() != "postgres")
-        except (psutil.NoSuchProcess, FileNotFoundError, IndexError, ValueError):  # a power cut can leave it empty
+        except (psutil.NoSuchProcess, FileNotFoundError, IndexError, ValueError):  # a power cut can empty the file
             return True
 
     def _call(self, program: str, folder: Path, *arguments: str) -> None:
@@ -174,7 +175,7 @@ class EmbeddedServer:
     def _process(self, program: str, folder: Path, *arguments: str) -> dict[str, Any]:
         """Describe a process that works on a data folder."""
         path, account = self.program(program), _server_account()
-        # The account may be unable to walk to a folder under root's home, but it can stay where root has put it.
+        # The server's account may not enter root's home, but it can use a working folder there that it has inherited.
         reachable = "/proc/self/cwd" if account and sys.platform == "linux" else str(folder)
         share = path.parents[1] / "share"
         environment = {"PATH": os.defpath, "LC_ALL": "C", "PROJ_DATA": str(share / "proj"), "PROJ_NETWORK": "OFF"}

@@ -129,7 +129,7 @@ class Context:
 
     def _finish(self, run: Run) -> None:
         error = run.error and redact(run.error).replace("\0", "").encode(errors="replace").decode()
-        with self.database.unchecked_transaction() as tx:  # also if the lock is lost
+        with self.database.unchecked_transaction() as tx:  # This works even if the job has lost its lock.
             tx.run("runs.finish", run_id=run.id, counts=as_json(run.counts), error=error)
 
 

@@ -24,7 +24,8 @@ WAIT_FOR_WORKERS_S = 600
 LOOK_EVERY_S = 5
 MOST_LOOKS_AT_A_STALL = 6
 
-_turn = threading.Lock()  # the models seed generators that all threads of a process share
+# A worker process runs one task at a time, because models seed random generators that all its threads share.
+_one_at_a_time = threading.Lock()
 
 
 class _Assignment(Generic[Task, Result]):
@@ -34,7 +35,7 @@ class _Assignment(Generic[Task, Result]):
         self.function, self.database, self.task = function, database, task
 
     def __call__(self) -> Result:
-        with _turn, closing(self.database):
+        with _one_at_a_time, closing(self.database):
             return self.function(self.database, self.task)
 
 
