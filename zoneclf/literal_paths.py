@@ -9,6 +9,7 @@ import hashlib
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ _STEM_BYTES = 200  # file systems allow 255, and suffixes such as .gpkg-journal 
 
 def plain_name(name: str) -> str:
     """Give a name that means nothing special to GDAL. Files that shared a stem still share one."""
+    name = name if sys.getfilesystemencoding() == "utf-8" else name.encode("ascii", "replace").decode()
     stem, suffix = os.path.splitext(_SPECIAL.sub("_", name))  # noqa: PTH122
     if len(stem.encode()) > _STEM_BYTES:
         stem = f"{stem[:40]}-{hashlib.sha256(stem.encode()).hexdigest()[:12]}"

@@ -80,7 +80,7 @@ def _move_captions(shapes: NDArray[Any], texts: NDArray[Any], is_kept: NDArray[A
     captions = np.flatnonzero(is_caption)
     inner, outer = shapely.STRtree(shapes[areas]).query(shapes[captions], "intersects")
     holders = dict(sorted(zip(inner.tolist(), outer.tolist(), strict=True), reverse=True))
-    words: dict[int, dict[str, None]] = {}
+    words: dict[Any, dict[Any, None]] = {}
     for caption, holder in sorted(holders.items()):
         words.setdefault(areas[holder], {})[texts[captions[caption]]] = None
     texts[areas] = [" ".join(words.get(area, ())) or None for area in areas]

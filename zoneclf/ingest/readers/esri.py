@@ -3,6 +3,7 @@
 import cmath
 import json
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -69,14 +70,14 @@ def _codes(domain: dict[str, Any] | None) -> dict[Any, str]:
 
 def _straightened(path: list[Any]) -> list[list[float]]:
     """Give a path's points, with each curve as short lines. Points are complex numbers here, as those rotate easily."""
+    curves: dict[str, Callable[..., list[complex]]] = {"c": _circular_arc, "a": _elliptic_arc, "b": _bezier_curve}
     points: list[complex] = []
     for step in path:
         if isinstance(step, list):
             points.append(_point(step))
             continue
         [(kind, (end, *rest))] = step.items()
-        between = {"c": _circular_arc, "a": _elliptic_arc, "b": _bezier_curve}[kind](points[-1], _point(end), *rest)
-        points += [*between, _point(end)]
+        points += [*curves[kind](points[-1], _point(end), *rest), _point(end)]
     return [[point.real, point.imag] for point in points]
 
 

@@ -143,9 +143,8 @@ def clean(wkb: list[bytes | None], projection: Projection) -> Shapes:
     dimension[faulty] = shapely.get_dimensions(shapes[faulty])
     corners = shapely.bounds(shapes[~fault.astype(bool)]).reshape(-1, 2)
     middle = tuple(np.median(corners, axis=0).tolist()) if len(corners) else None
-    as_read = np.where(
-        repaired | faulty | fault.astype(bool) | (not projection.changes_nothing), None, np.array(wkb, object)
-    )
+    as_read = np.array(wkb, dtype=object)
+    as_read[repaired | faulty | fault.astype(bool) | (not projection.changes_nothing)] = None
     return Shapes(_multi_ewkb(shapes, as_read), dimension, *_measure(shapes), repaired | faulty, fault, middle)
 
 

@@ -29,7 +29,8 @@ def layers(copy: Path, encoding: str | None) -> list[Layer]:
         notes.append(f"its {links:,} links to other files were not followed")
     if not placemarks:
         raise NoZonesError("It holds no placemark." + (f" {gdal.LINKS_REFUSAL}" if links else ""))
-    folders = [(each.getparent().findtext("{*}name") or "").strip() or copy.stem for each in placemarks]
+    titles = {each: each.findtext("{*}name", "").strip() for each in {mark.getparent() for mark in placemarks}}
+    folders = [titles[each.getparent()] or copy.stem for each in placemarks]
     names = list(dict.fromkeys(folders))
     copy = copy.rename(copy.with_suffix(".kml"))  # GDAL knows the format by its suffix alone
     _flatten(root, placemarks, folders if len(names) > 1 else None).write(copy, encoding="utf-8", xml_declaration=True)
@@ -83,7 +84,7 @@ def _field_name(name: str, names: dict[str, str]) -> str:
 
 def _take_fields(placemark: Any) -> dict[str, str]:
     """Take a placemark's fields out of its data and its description, which keeps its other words with no markup."""
-    fields = {}
+    fields: dict[str, str] = {}
     if (description := placemark.find("{*}description")) is not None:
         inner = "".join([description.text or "", *(etree.tostring(each, encoding="unicode") for each in description)])
         if _TAG.search(inner):

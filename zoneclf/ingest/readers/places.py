@@ -27,9 +27,9 @@ def _degrees(whole: str, minutes: str) -> float:
 
 def describe(longitude: float, latitude: float) -> str:
     """Give a point's coordinates, with its distance and direction from a city."""
-    names, *city = zip(*_cities(), strict=True)
-    point = (np.full(len(names), each) for each in (longitude, latitude))
-    azimuths, _, distances_m = pyproj.Geod(ellps="WGS84").inv(*map(np.array, city), *point)
+    names, easts, norths = map(np.array, zip(*_cities(), strict=True))
+    point = np.full(len(names), longitude), np.full(len(names), latitude)
+    azimuths, _, distances_m = pyproj.Geod(ellps="WGS84").inv(easts, norths, *point)
     nearest = distances_m.argmin()
     kilometres = round(distances_m[nearest] / 10_000) * 10
     near = f"{kilometres:,} km {_DIRECTIONS[round(azimuths[nearest] / 45) % 8]} of" if kilometres else "in"
