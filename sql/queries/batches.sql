@@ -3,24 +3,26 @@
 SELECT string_agg(
            int8send(z.fid) || int8send(z.key) || int4send(z.plan_id) || uuid_send(coalesce(c.cut_hash, '00000000000000000000000000000000'))
            || float4send(z.area_m2::real) || float4send(z.perimeter_m::real)
-           || float4send(coalesce(s.compactness, 0)) || float4send(coalesce(s.elongation, 0)), ''
+           || float4send(coalesce(s.compactness, 0)) || float4send(coalesce(s.elongation, 0))
+           || float4send(ST_XMin(box)::real) || float4send(ST_YMin(box)::real), ''
        ) AS records,
        string_agg(
            textsend(z.region) || '\x00' || textsend(coalesce(z.symbol, '')) || '\x00'
            || textsend(coalesce(z.known_label, '')) || '\x00', ''
        ) AS names
 FROM zone z
+CROSS JOIN LATERAL (SELECT coalesce(z.geom, z.line_geom, z.point_geom)::box2d AS box OFFSET 0) extent
 LEFT JOIN shape s USING (fid)
 LEFT JOIN text_cut c ON c.text_hash = z.text_hash AND c.words = %(words)s
-WHERE CASE WHEN %(fids)s::bigint[] IS NULL THEN z.plan_id IN (SELECT id FROM plan WHERE dataset = %(dataset)s)
-           ELSE z.fid = ANY (%(fids)s::bigint[]) END
+WHERE CASE WHEN %(fids)b::bigint[] IS NULL THEN z.plan_id IN (SELECT id FROM plan WHERE dataset = %(dataset)s)
+           ELSE z.fid = ANY (%(fids)b::bigint[]) END
 GROUP BY z.fid >> 18;  -- a value holds at most 1 GB
 
 -- name: edges
 -- The edges that leave those zones.
 SELECT string_agg(int8send(zone_fid) || int8send(neighbour_fid) || float4send(weight::real), '') AS records
 FROM edge
-WHERE graph_id = %(graph_id)s AND (%(fids)s::bigint[] IS NULL OR zone_fid = ANY (%(fids)s::bigint[]))
+WHERE graph_id = %(graph_id)s AND (%(fids)b::bigint[] IS NULL OR zone_fid = ANY (%(fids)b::bigint[]))
 GROUP BY zone_fid >> 18;
 
 -- name: texts
@@ -30,12 +32,5 @@ FROM generate_series(0, length(%(hashes)s) / 16 - 1) AS place
 JOIN embedding e ON e.encoder_id = %(encoder_id)s AND e.cut_hash = encode(substr(%(hashes)s, 16 * place + 1, 16), 'hex')::uuid;
 
 -- name: context
--- All that a prediction for these zones reads: their surroundings, and if asked the labelled zones of the plans there.
-WITH near AS MATERIALIZED (SELECT unnest(within_hops(%(fids)s::bigint[], %(graph_id)s, %(hops)s)) AS fid)
-SELECT array_agg(fid)::text FROM (
-    SELECT fid FROM near
-    UNION
-    SELECT fid FROM zone
-    WHERE %(plan_labels)s AND known_label IS NOT NULL
-      AND plan_id = ANY (ARRAY(SELECT DISTINCT plan_id FROM zone JOIN near USING (fid)))
-) read;
+-- All that a prediction for these zones reads: those within `hops` edges of them.
+SELECT within_hops(%(fids)b::bigint[], %(graph_id)s, %(hops)s);

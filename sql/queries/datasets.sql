@@ -4,7 +4,7 @@ INSERT INTO dataset (name) VALUES (%(dataset)s) ON CONFLICT DO NOTHING;
 
 -- name: settings
 -- A dataset's stored settings.
-SELECT scheme, encoder_id, words, tolerance_m, gap_m FROM dataset WHERE name = %(dataset)s;
+SELECT scheme, encoder_id, words, encoder_chosen, words_chosen, tolerance_m, gap_m FROM dataset WHERE name = %(dataset)s;
 
 -- name: names
 -- All datasets.
@@ -24,6 +24,39 @@ FROM plan p, jsonb_each_text(coalesce(
 ))
 WHERE dataset = %(dataset)s AND label_revision IS NOT NULL
 GROUP BY key ORDER BY key;
+
+-- name: label_digest
+-- A hash of the labels of the plans up to a given one, or of all, with the last plan's id.
+SELECT coalesce(%(last_plan_id)s::int, max(id), 0) AS last_plan_id, md5(coalesce(string_agg(nullif(hash, ''), ',' ORDER BY id), '')) AS digest
+FROM plan p, LATERAL (
+    SELECT CASE WHEN p.label_revision IS NOT NULL THEN coalesce(
+        (SELECT settings FROM progress WHERE (plan_id, stage, revision) = (p.id, 'labels', p.label_revision) LIMIT 1), hash_labels(p.id)
+    ) END AS hash
+) labels
+WHERE dataset = %(dataset)s AND id <= coalesce(%(last_plan_id)s::int, id);
+
+-- name: places_of_labels
+-- Where each of some labels stands: a row of a supplied table, else a zone.
+SELECT wanted.label, coalesce(
+    (SELECT regexp_replace(f.path, '.*[/\\]', '') || ' ' || r.place FROM supplied_row r JOIN supplied_file f ON f.id = r.file_id JOIN plan p ON p.id = f.plan_id
+     WHERE p.dataset = %(dataset)s AND label_key(r.label) = label_key(wanted.label) ORDER BY f.id, r.number LIMIT 1),
+    (SELECT concat('plan ', plan, ', zone ', coalesce(zone_id, symbol), ' (fid ', fid, ')') FROM zone
+     WHERE dataset = %(dataset)s AND known_label = wanted.label ORDER BY fid LIMIT 1)
+) AS place
+FROM unnest(%(labels)s::text[]) AS wanted (label);
+
+-- name: known_encoder
+-- The id of an encoder at the revision that this database last used.
+SELECT max(id) FROM encoder WHERE (name, long_text) = (%(encoder)s, %(long_text)s);
+
+-- name: store_reading
+-- Sets a dataset's encoder and word limit, and notes those that the user chose.
+UPDATE dataset
+SET encoder_id = %(encoder_id)s, words = %(words)s,
+    encoder_chosen = encoder_chosen OR %(encoder_chosen)s, words_chosen = words_chosen OR %(words_chosen)s
+WHERE name = %(dataset)s
+  AND (encoder_id, words, encoder_chosen >= %(encoder_chosen)s, words_chosen >= %(words_chosen)s)
+      IS DISTINCT FROM (%(encoder_id)s, %(words)s, true, true);
 
 -- name: choose_scheme
 -- Stores the user's choice of classes.

@@ -3,12 +3,12 @@
 INSERT INTO model (
     dataset, name, options, settings, seed, hops, reads_labels, scheme, classes, encoder_id, words, tolerance_m, gap_m,
     review_level, calibrated, labelled_zones, held_out_f1_macro, held_out_fids, held_out_labels, held_out_predicted,
-    curves, versions, fingerprint, state
+    curves, versions, fingerprint, taught_by, state
 )
 SELECT dataset, %(name)s, %(options)s, %(settings)s, %(seed)s, %(hops)s, %(reads_labels)s, %(scheme)s, %(classes)s,
        %(encoder_id)s, %(words)s, tolerance_m, gap_m, %(review_level)s, %(calibrated)s, %(labelled_zones)s,
        %(held_out_f1_macro)s, %(held_out_fids)s::bigint[], %(held_out_labels)s::smallint[], %(held_out_predicted)s::smallint[],
-       %(curves)s, %(versions)s, %(fingerprint)s, %(state)b
+       %(curves)s, %(versions)s, %(fingerprint)s, %(taught_by)s, %(state)b
 FROM graph WHERE id = %(graph_id)s
 RETURNING id;
 
@@ -23,7 +23,7 @@ UPDATE model SET requested_at = (SELECT started_at FROM run WHERE id = %(run_id)
 -- name: describe
 -- All of a model but its bulk.
 SELECT id, dataset, name, options, hops, reads_labels, scheme, encoder_id, words, tolerance_m, gap_m, labelled_zones,
-       held_out_f1_macro, calibrated, requested_at
+       held_out_f1_macro, calibrated, requested_at, taught_by
 FROM model WHERE id = %(model_id)s::numeric;
 
 -- name: state
@@ -33,6 +33,16 @@ SELECT state FROM model WHERE id = %(model_id)s;
 -- name: promoted
 -- The model that predicts a dataset.
 SELECT model_id FROM promoted_model WHERE dataset = %(dataset)s;
+
+-- name: promoted_scheme
+-- The classes of the model that predicts a dataset, and whether that dataset's labels taught it.
+SELECT m.scheme, m.dataset = p.dataset AS is_own, m.labelled_zones
+FROM promoted_model p JOIN model m ON m.id = p.model_id WHERE p.dataset = %(dataset)s;
+
+-- name: labels_of_held_out
+-- The labels that the zones which some models held out have today.
+SELECT DISTINCT known_label FROM zone
+WHERE fid = ANY (ARRAY(SELECT unnest(held_out_fids) FROM model WHERE id = ANY (%(model_ids)s))) AND known_label IS NOT NULL;
 
 -- name: last_requested
 -- The model that the dataset's latest training asked for, promoted or not.
@@ -56,11 +66,16 @@ SELECT model_id, model, %(dataset)s = ANY (promoted_for) AS promoted, dataset, t
 FROM models WHERE dataset = %(dataset)s OR %(dataset)s = ANY (promoted_for) ORDER BY model_id;
 
 -- name: compare
--- Scores two models on the zones that both held out, or each on its own if they share fewer than `least_zones`.
+-- Scores two models against today's labels, which `classes` translates for each:
+-- on the zones that both held out, or each on its own if they share fewer than `least_zones`.
 -- Zones labelled since the older model are often the hard ones, and would count against the newer alone.
 WITH held AS (
-    SELECT m.id, h.fid, m.classes[h.label] AS label, m.classes[h.predicted] AS predicted, count(*) OVER (PARTITION BY h.fid) = 2 AS shared
-    FROM model m, unnest(held_out_fids, held_out_labels, held_out_predicted) AS h (fid, label, predicted)
+    SELECT m.id, h.fid, today.class AS label, m.classes[h.predicted] AS predicted, count(*) OVER (PARTITION BY h.fid) = 2 AS shared
+    FROM model m
+    CROSS JOIN unnest(held_out_fids, held_out_predicted) AS h (fid, predicted)
+    JOIN zone z USING (fid)
+    JOIN jsonb_to_recordset(%(classes)s) AS today (model_id int, label text, class text)
+      ON (today.model_id, today.label) = (m.id, z.known_label) AND today.class IS NOT NULL
     WHERE m.id = ANY (%(model_ids)s)
 ), basis AS (
     SELECT count(*) FILTER (WHERE shared) >= 2 * %(least_zones)s AS same_zones FROM held

@@ -13,11 +13,22 @@ WITH changed AS (
       AND ((p.model_id, p.zone_revision) IS DISTINCT FROM (%(model_id)s, z.revision) OR z.plan_id = ANY (%(relabelled)s::int[]))
     UNION
     SELECT fid FROM prediction JOIN zone USING (fid) WHERE outdated AND dataset = %(dataset)s
+), reached AS (
+    SELECT CASE WHEN %(whole_plans)s
+                -- A plan that has only lost zones is stale too.
+                THEN ARRAY(SELECT fid FROM zone WHERE plan_id = ANY (
+                    ARRAY(SELECT DISTINCT plan_id FROM zone JOIN changed USING (fid)) || %(plans)s::int[]
+                ))
+                ELSE within_hops(ARRAY(SELECT fid FROM changed ORDER BY fid), %(graph_id)s, %(hops)s)
+           END AS fids
 )
-SELECT count(*) AS zones, string_agg(fid::text, ',') AS fids
-FROM zone
-WHERE fid = ANY ((SELECT within_hops(ARRAY(SELECT fid FROM changed ORDER BY fid), %(graph_id)s, %(hops)s))::bigint[])
+SELECT count(*) AS zones, array_agg(fid) AS fids
+FROM zone WHERE fid = ANY ((SELECT fids FROM reached)::bigint[])
 GROUP BY plan_id, plan ORDER BY plan;
+
+-- name: to_review
+-- Counts the dataset's zones that need review.
+SELECT count(*) FROM classified_zone WHERE dataset = %(dataset)s AND needs_review;
 
 -- name: clear_abandoned
 -- Removes what interrupted runs on this dataset have staged.
@@ -78,7 +89,7 @@ WITH staged AS (
     ORDER BY fid
     ON CONFLICT (fid) DO UPDATE SET outdated = false WHERE prediction.outdated
 )
-SELECT count(*) AS zones, count(*) FILTER (WHERE needs_review) AS needs_review FROM staged;
+SELECT count(*) AS zones FROM staged;
 
 -- name: note_progress
 -- Notes the revisions that this model has worked through, in place of any other model's.
@@ -90,6 +101,18 @@ SELECT plan_id, 'predict', %(model_id)s::text, revision, label_revision, CASE WH
 FROM unnest(%(plans)s::int[], %(revisions)s::bigint[], %(label_revisions)s::bigint[]) AS seen (plan_id, revision, label_revision)
 ON CONFLICT (plan_id, stage, settings) DO UPDATE
 SET revision = excluded.revision, label_revision = excluded.label_revision, label_counts = excluded.label_counts;
+
+-- name: note_labels
+-- Keeps the hash of each plan's labels, as the settings of the stage 'labels', so that an idle run reads no zone.
+WITH relabelled AS (
+    SELECT p.id, p.label_revision, hash_labels(p.id) AS hash FROM plan p
+    WHERE p.id = ANY (%(plans)s::int[]) AND p.label_revision IS NOT NULL
+      AND NOT EXISTS (SELECT FROM progress WHERE (plan_id, stage, revision) = (p.id, 'labels', p.label_revision))
+), former AS (
+    DELETE FROM progress USING relabelled r WHERE plan_id = r.id AND stage = 'labels' AND settings <> r.hash
+)
+INSERT INTO progress (plan_id, stage, settings, revision) SELECT id, 'labels', hash, label_revision FROM relabelled
+ON CONFLICT (plan_id, stage, settings) DO UPDATE SET revision = excluded.revision;
 
 -- name: set_classes
 -- Lists the classes that the dataset is now predicted in.

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+if TYPE_CHECKING:
+    from zoneclf.knowledge.weights import Encoder
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int64]
@@ -39,6 +43,8 @@ class ZoneGraph:
     labels: Indices  # (n,) into `classes`, or NO_LABEL
     classes: tuple[str, ...]
     embed: Callable[[Sequence[str]], Floats] | None = None  # encodes further texts as `vectors` were encoded
+    encoder: Encoder | None = None  # None where the vectors come from no encoder that can be loaded
+    places: Floats | None = None  # (n, 2) a longitude and latitude at the zone
 
     def __len__(self) -> int:
         """Count the zones."""
@@ -65,6 +71,7 @@ class ZoneGraph:
             shapes=self.shapes[rows],
             weights=self.weights[rows][:, rows].sorted_indices(),
             labels=self.labels[rows],
+            places=None if self.places is None else self.places[rows],
         )
 
     def hide_labels(self, rows: Indices) -> ZoneGraph:
@@ -85,3 +92,12 @@ class ZoneGraph:
 def plain_adjacency(weights: csr_array) -> csr_array:
     """Give every edge the weight 1."""
     return csr_array((np.ones_like(weights.data), weights.indices, weights.indptr), shape=weights.shape)
+
+
+def group_numbers(*columns: Indices) -> Indices:
+    """Give the distinct rows of the columns numbers from 0."""
+    numbers = np.zeros(len(columns[0]), dtype=np.int64)
+    for column in columns:
+        span = column.max(initial=0) - column.min(initial=0) + 1
+        numbers = np.unique(numbers * span + column, return_inverse=True)[1]
+    return numbers

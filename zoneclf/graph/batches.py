@@ -9,20 +9,23 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from zoneclf.db import Row, Transaction
-from zoneclf.embedding.store import dimension
+from zoneclf.embedding.store import describe
 from zoneclf.errors import InputError, ZoneclfError
 from zoneclf.graph.arrays import NO_LABEL, Floats, Indices, ZoneGraph
 from zoneclf.graph.source import GraphSource
 from zoneclf.knowledge.schemes import Scheme
+from zoneclf.knowledge.weights import Encoder
 
 # As sql/queries/batches.sql packs them.
-_ZONE = np.dtype([("fid", ">i8"), ("key", ">i8"), ("plan", ">i4"), ("text", "S16"), ("shape", ">f4", 4)])
+_ZONE = np.dtype(
+    [("fid", ">i8"), ("key", ">i8"), ("plan", ">i4"), ("text", "S16"), ("shape", ">f4", 4), ("place", ">f4", 2)]
+)
 _EDGE = np.dtype([("zone", ">i8"), ("neighbour", ">i8"), ("weight", ">f4")])
 TEXTS_A_QUERY = 2000
 
 
-def load_graph(tx: Transaction, source: GraphSource, scheme: Scheme, fids: str | None = None) -> ZoneGraph:
-    """Load the dataset, or the zones in the array literal `fids`. A label that the scheme lacks counts as none.
+def load_graph(tx: Transaction, source: GraphSource, scheme: Scheme, fids: Sequence[int] | None = None) -> ZoneGraph:
+    """Load the dataset, or the zones in `fids`. A label that the scheme lacks counts as none.
 
     Regions are numbered in the order of their names, and texts in the order of their hashes, so the arrays do not
     depend on the order in which plans were ingested.
@@ -35,8 +38,9 @@ def load_graph(tx: Transaction, source: GraphSource, scheme: Scheme, fids: str |
     zones = zones[order]
     names = b"".join(part["names"] for part in parts).decode().split("\0")[:-1]
     (_, regions), (symbols, symbol_rows), (labels, label_rows) = (_numbered(names[start::3]) for start in range(3))
+    encoder = describe(tx, source.encoder_id)
     hashes, text_rows = np.unique(np.r_[np.zeros(1, "S16"), zones["text"]], return_inverse=True)
-    texts, vectors = _texts(tx, source.encoder_id, hashes)
+    texts, vectors = _texts(tx, source.encoder_id, encoder["dimension"], hashes)
     classes = {name: number for number, name in enumerate(scheme.classes)}
     class_of_label = np.array([classes.get((label and scheme.translate(label)) or "", NO_LABEL) for label in labels])
     all_fids = zones["fid"].astype(np.int64)
@@ -53,6 +57,8 @@ def load_graph(tx: Transaction, source: GraphSource, scheme: Scheme, fids: str |
         weights=_weights(_records(tx.binary_rows("batches.edges", **asdict(source), fids=fids), _EDGE), all_fids),
         labels=class_of_label[label_rows[order]],
         classes=scheme.classes,
+        encoder=Encoder(encoder["name"], encoder["revision"]),
+        places=zones["place"].astype(np.float32),
     )
 
 
@@ -65,8 +71,8 @@ def _numbered(values: Sequence[str]) -> tuple[list[str], Indices]:
     return list(numbers), np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
 
 
-def _texts(tx: Transaction, encoder_id: int, hashes: NDArray[np.bytes_]) -> tuple[list[str], Floats]:
-    texts, vectors = [""] * len(hashes), np.zeros((len(hashes), dimension(tx, encoder_id)), np.float32)
+def _texts(tx: Transaction, encoder_id: int, dimension: int, hashes: NDArray[np.bytes_]) -> tuple[list[str], Floats]:
+    texts, vectors = [""] * len(hashes), np.zeros((len(hashes), dimension), np.float32)
     for start in range(1, len(hashes), TEXTS_A_QUERY):
         wanted = hashes[start : start + TEXTS_A_QUERY]
         rows = tx.binary_rows("batches.texts", encoder_id=encoder_id, hashes=wanted.tobytes())

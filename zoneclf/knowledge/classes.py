@@ -13,8 +13,8 @@ from functools import cached_property
 
 import numpy as np
 
-from zoneclf.knowledge import symbols
-from zoneclf.knowledge.corpus import DENSITIES, TAGS, Kind
+from zoneclf.knowledge import symbols, weights
+from zoneclf.knowledge.corpus import CLASS_TAGS, Kind
 from zoneclf.knowledge.networks import Floats
 from zoneclf.knowledge.reading import Embedded, kinds, read
 from zoneclf.knowledge.schemes import DEFAULT_SCHEME, Scheme, load_scheme
@@ -26,7 +26,7 @@ CODE_LENGTH = 3  # a class name this short describes nothing
 SURE_PHRASE = 0.5  # a phrase claims kinds only if it is likelier than this to name a type of zone
 LIKENESS_SHARPNESS = 12.0
 LIKENESS_COLUMNS = 2**16
-UNSPECIFIC_SHARE = 0.02  # keeps every tied class possible where the text says nothing more
+UNSPECIFIC_SHARE = 0.1  # where the text says nothing more, tied classes share by their numbers of examples
 
 NO_CLAIM = (0,)
 # Broad classes that a scheme with fewer classes commonly joins.
@@ -76,9 +76,25 @@ class ClassMap:
         alone = self.claimed.sum(axis=1) == 1
         found: Floats = by_kind[:, alone] @ self.claimed[alone]
         if (tied := self.claimed.sum(axis=1) > 1).any():
-            pull = (found + UNSPECIFIC_SHARE) * self._likeness(texts, vectors)
+            usual = weights.shared().examples[alone] @ self.claimed[alone] + 1
+            pull = (found + UNSPECIFIC_SHARE * usual / usual.max()) * self._likeness(texts, vectors)
             found += pull * ((by_kind[:, tied] / (pull @ self.claimed[tied].T)) @ self.claimed[tied])
-        return found
+        return found.astype(np.float32)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether every class lists its uses, so that no claim rests on reading a description."""
+        return all(entry.hilucs for entry in self.scheme.entries)
+
+    @cached_property
+    def with_below(self) -> Floats:
+        """Mark the kinds of each class and of the classes below it: (kinds, classes)."""
+        return np.asarray(self.claimed @ np.transpose(self.scheme.descendants), dtype=np.float32).clip(0, 1)
+
+    def class_of(self, use: str) -> str | None:
+        """Give the first class that claims a plain use."""
+        row = self.claimed[kinds().index(plain)] if (plain := Kind((use,), ())) in kinds() else self.claimed[0] * 0
+        return self.scheme.classes[int(row.argmax())] if row.any() else self.scheme.covering(use)
 
     def own_class(self, text: str, symbol: str) -> tuple[int, str] | None:
         """Find the class whose own `symbols` have this symbol, else whose own `words` come first in the text."""
@@ -134,7 +150,7 @@ def _meaning(probabilities: Floats) -> Kind:
             shares[name] = shares.get(name, 0) + probability
     likely = [name for name, share in shares.items() if share > SURE_PHRASE]
     uses = sorted((name for name in likely if name[0].isdecimal()), key=len)[-1:]
-    tags = tuple(name for name in likely if name in (*DENSITIES, "mixed", "planned", "overlay"))
+    tags = tuple(name for name in likely if name in CLASS_TAGS)
     if not uses and not tags:
         return Kind(kinds()[int(probabilities.argmax())].uses[:1], ())
     return Kind(tuple(uses), tags)
@@ -148,8 +164,8 @@ def _closeness(kind: Kind, claim: Kind, *, described: bool) -> tuple[int, ...]:
     shared = len(set(lineage(kind.use)) & set(lineage(claim.use)))
     covers, broad = claim.use in lineage(kind.use), load_scheme(DEFAULT_SCHEME).covering
     if claim.tags and set(claim.tags) <= set(kind.tags) and (shared or not claim.use or "mixed" in claim.tags):
-        return 3, max(map(TAGS.index, claim.tags)), len(claim.tags), shared
+        return 3, max(map(CLASS_TAGS.index, claim.tags)), len(claim.tags), shared
     classes = {broad(kind.use), broad(claim.use)}
     if (covers and not described) or (described and len(classes) == 1 and None not in classes):
-        return 2, covers and not claim.tags, shared, not claim.tags
+        return 2, covers and not claim.tags, shared, not claim.tags, {"rural", "single"} <= {*kind.tags, *claim.tags}
     return (1, covers, shared) if described and (covers or classes in RELATED_CLASSES) else NO_CLAIM

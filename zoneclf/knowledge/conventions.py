@@ -13,6 +13,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from zoneclf.knowledge import countries, symbols, weights
 from zoneclf.knowledge.corpus import Example, Kind, country_of
@@ -34,7 +35,7 @@ class Meanings(NamedTuple):
     """What one symbol means in each convention."""
 
     kinds: Floats  # (conventions, kinds); a row sums to the trust in it, and to 0 where the symbol is unknown
-    rarity: Floats  # (conventions,) 1 over the share of conventions that list the code that it was read as
+    rarity: Floats  # (conventions,) 1 over the share of conventions that list its code; 0 where that is only borrowed
     codes: frozenset[str]
 
 
@@ -71,7 +72,7 @@ def read_symbols(plan_symbols: Sequence[str], by_text: Floats, place: Sequence[f
         if (meaning := _meanings(plan_symbols[row])).codes and meaning.codes not in seen:
             seen.add(meaning.codes)  # `1MN` and `2MN` are one piece of evidence
             meant = meaning.kinds @ classes
-            by_look += np.log(1 - KNOWN_SHARE + KNOWN_SHARE * meaning.kinds.sum(axis=1) * meaning.rarity)
+            by_look += np.log(1 - KNOWN_SHARE + KNOWN_SHARE * meaning.rarity)
             by_meaning += np.log1p(KNOWN_SHARE * (meant @ said[row] * said.shape[1] - meant.sum(axis=1)))
     # Towns add symbols of their own, so at home the best convention is not blamed for those that it lacks.
     by_look[at_home] -= min(by_look[at_home].max(initial=-np.inf), 0)
@@ -105,26 +106,74 @@ def broad_classes() -> Floats:
     return np.equal.outer(covering, scheme.classes).astype(np.float32)
 
 
-@lru_cache(maxsize=256)
 def _meanings(symbol: str) -> Meanings:
     """Look a symbol up in every convention. Of `A.12MN/U` it reads `MN`, then `U`."""
-    known, parts = weights.shared(), _parts(symbol)
-    kinds = np.zeros((len(known.conventions), len(known.kinds)), dtype=np.float32)
-    rarity, weight_sums, codes = np.zeros_like(kinds[:, 0]), np.zeros_like(kinds[:, :1]), set()
-    whole = {convention: (_joined(parts), WHOLE_TRUST) for convention in _index().get(_joined(parts), {})}
-    for place, part in enumerate(parts):
-        found = {
-            convention: (code, trust) for code, trust in _codes(part)[::-1] for convention in _index().get(code, {})
-        }
-        if len(parts) > 1:
-            found = {each: found[each] for each in found.keys() - whole.keys()} | ({} if place else whole)
-        for convention, (code, trust) in found.items():
-            (listed, doubt), weight = _index()[code][convention], FURTHER_PART_WEIGHT if place else 1
-            np.add.at(kinds[convention], listed, weight * trust / (len(listed) + doubt))
-            weight_sums[convention] += weight
-            rarity[convention] = max(rarity[convention], len(kinds) / (1 + len(_index()[code])))
-            codes.add(code)
-    return Meanings(kinds / weight_sums.clip(1), rarity, frozenset(codes))
+    return _meanings_of_parts(tuple(map(tuple, _parts(symbol))))
+
+
+@lru_cache(maxsize=512)
+def _meanings_of_parts(parts: tuple[tuple[str, ...], ...]) -> Meanings:
+    found = [_look_up(_codes(list(part))) for part in parts] or [_look_up([])]
+    if len(parts) < 2:
+        return found[0]
+    weights_of_parts = [
+        each.kinds.any(axis=1, keepdims=True) * (FURTHER_PART_WEIGHT if place else 1)
+        for place, each in enumerate(found)
+    ]
+    kinds = sum(each.kinds * weight for each, weight in zip(found, weights_of_parts, strict=True)) / np.sum(
+        weights_of_parts, axis=0
+    ).clip(1)
+    whole = _look_up([(_joined(parts), WHOLE_TRUST)])
+    kinds = np.where(whole.kinds.any(axis=1, keepdims=True), whole.kinds, kinds).astype(np.float32)
+    rarity = np.max([each.rarity for each in (whole, *found)], axis=0)
+    return Meanings(kinds, rarity, whole.codes.union(*(each.codes for each in found)))
+
+
+def _look_up(codes: Sequence[tuple[str, float]]) -> Meanings:
+    """Read the first of the codes that each convention knows."""
+    known = weights.shared()
+    kinds, rarity = np.zeros((len(known.conventions), len(known.kinds)), "f4"), np.zeros(len(known.conventions), "f4")
+    used = set()
+    for code, trust in codes:
+        if code in _listers():
+            rows, meant, own = _code_meanings(code)
+            if (new := ~kinds[rows].any(axis=1)).any():
+                kinds[rows[new]], rarity[rows[new]] = (
+                    trust * meant[new],
+                    trust * own[new] * len(kinds) / (1 + own.sum()),
+                )
+                used.add(code)
+    return Meanings(kinds, rarity, frozenset(used))
+
+
+@cache
+def _code_meanings(code: str) -> tuple[NDArray[np.int64], Floats, NDArray[np.bool_]]:
+    """Give the conventions that know a code, what it means in each, and whether each lists it itself.
+
+    Plans mix their country's old and new symbols, so a convention borrows a code that only its siblings list.
+    """
+    known, by_country = weights.shared(), defaultdict(dict)  # type: ignore[var-annotated]
+    for convention in _listers()[code]:
+        codes, country = known.conventions[convention], country_of(convention)
+        meant = np.bincount(codes[code], minlength=len(known.kinds)).astype(np.float32)
+        if not countries.has_legal_symbols(country):  # few examples of `R-1` lean on the many of `R`
+            stem = codes.get(code.partition("<")[0], []) if "<" in code else []
+            meant += CUSTOM_DOUBT * np.bincount(stem, minlength=len(meant)) / (len(stem) + CUSTOM_DOUBT)
+        by_country[country][convention] = meant / (
+            len(codes[code]) + CUSTOM_DOUBT * (not countries.has_legal_symbols(country))
+        )
+    borrowed = {country: np.mean(list(listed.values()), axis=0) for country, listed in by_country.items()}
+    rows = [
+        (row, name, country)
+        for row, name in enumerate(known.conventions)
+        if (country := country_of(name)) in by_country
+    ]
+    meant = np.array([by_country[country].get(name, borrowed[country]) for _, name, country in rows])
+    return (
+        np.array([row for row, *_ in rows]),
+        meant,
+        np.array([name in by_country[country] for _, name, country in rows]),
+    )
 
 
 def _parts(symbol: str) -> list[list[str]]:
@@ -169,11 +218,10 @@ def _capitals(runs: Sequence[str]) -> int:
 
 
 @cache
-def _index() -> dict[str, dict[int, tuple[list[int], float]]]:
-    """Give for each code the conventions that list it, each with its examples' kinds and the doubt in them."""
-    index: dict[str, dict[int, tuple[list[int], float]]] = defaultdict(dict)
-    for number, (convention, codes) in enumerate(weights.shared().conventions.items()):
-        doubt = 0 if countries.has_legal_symbols(country_of(convention)) else CUSTOM_DOUBT
-        for code, listed in codes.items():
-            index[code][number] = listed, doubt
-    return index
+def _listers() -> dict[str, list[str]]:
+    """Give for each code the conventions that list it."""
+    listers = defaultdict(list)
+    for convention, codes in weights.shared().conventions.items():
+        for code in codes:
+            listers[code].append(convention)
+    return dict(listers)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from zoneclf.errors import InputError
 
 FOLDER = Path(__file__).parent / "examples"
-DENSITIES = ("single", "multi", "rural")
-TAGS = (*DENSITIES, "mixed", "planned", "overlay", "zone", "prohibition")
+CLASS_TAGS = ("single", "multi", "rural", "mixed", "planned", "overlay")  # where two hold, the later gives the class
+TAGS = (*CLASS_TAGS, "zone", "prohibition")
 
 
 class Kind(NamedTuple):
@@ -34,6 +34,11 @@ class Kind(NamedTuple):
         """The main use's number, or "" if there is none."""
         return self.uses[0] if self.uses else ""
 
+    @property
+    def further_use(self) -> str:
+        """The second use's number, or "". Mixed housing that names no other is mixed with commerce."""
+        return self.uses[1] if len(self.uses) > 1 else "3_1" * ("mixed" in self.tags and self.use.startswith("5"))
+
     def __str__(self) -> str:
         return " ".join([*(self.uses or ["none"]), *self.tags])
 
@@ -52,6 +57,7 @@ class Example(NamedTuple):
         return self.source.split("-")[0]
 
 
+@cache
 def country_of(source: str) -> str:
     """Give the ISO 3166-1 code in a file's name, or "" if it has none."""
     return f"{source}-".split("-")[1]

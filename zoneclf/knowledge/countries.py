@@ -20,6 +20,7 @@ def around(longitude: float, latitude: float) -> set[str]:
     }
 
 
+@cache
 def has_legal_symbols(country: str) -> bool:
     """Tell whether a law or standard fixes the country's symbols."""
     return country in _listed()["legal_symbols"].split()

@@ -7,7 +7,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from string import ascii_letters, ascii_uppercase, digits
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from zoneclf.knowledge import networks
-from zoneclf.knowledge.purpose import purpose
 from zoneclf.knowledge.conventions import compile_conventions
 from zoneclf.knowledge.corpus import Example, Kind
 from zoneclf.knowledge.networks import Floats
+from zoneclf.knowledge.purpose import purpose
 from zoneclf.knowledge.schemes import DEFAULT_SCHEME, load_scheme
 from zoneclf.knowledge.schemes.hilucs import lineage
 from zoneclf.knowledge.terms import text_terms
@@ -31,7 +31,7 @@ SMALLEST_STEPS = 3  # smaller weights change no answer, and would be nine tenths
 FEWEST_WITH_FURTHER_USE = 5
 SHORT_WORDS = 4
 NAMED_SHARE = 8  # one short wording in so many is also shown with a place name beside it
-NOISE_SHARE = 20
+NOISE_SHARE = 10
 NOTHING = Kind((), ())
 
 
@@ -79,12 +79,26 @@ class Fitting:
     def _shown(self) -> tuple[list[str], NDArray[np.int64]]:
         """Give each distinct example as it would be read, then some with place names, then codes that say nothing."""
         pairs = list(dict.fromkeys([*((each.text, each.kind) for each in self.examples), *self._with_place_names()]))
-        random = np.random.default_rng(0)
-        for number in range(len(self.examples) // NOISE_SHARE):
-            letters = list((ascii_letters.lower(), ascii_uppercase + "-123", digits + "./-")[number % 3])
-            pairs.append(("".join(random.choice(letters, random.integers(2, 9))), NOTHING))
+        pairs += [(text, NOTHING) for text in self._noise()]
         numbers = {kind: number for number, kind in enumerate(self.kinds)}
         return [purpose(text) for text, _ in pairs], np.array([numbers[kind] for _, kind in pairs])
+
+    def _noise(self) -> list[str]:
+        """Make symbols, numbers and words of no language, so that what is unknown reads as naming no use."""
+        random, noise = np.random.default_rng(0), []
+        for number, each in enumerate(self.examples[::NOISE_SHARE]):
+            words = [
+                "".join(random.permutation(list(word.lower()))) for word in each.text.split()[:2] if word.isalpha()
+            ]
+            code = "".join(random.choice(list(ascii_uppercase), random.integers(1, 4)))
+            forms = (
+                " ".join(words).title(),
+                " ".join(words),
+                f"{each.symbol or code}{random.choice(list('- .'))}{number % 13}",
+                code,
+            )
+            noise.append(forms[number % len(forms)] or str(number))
+        return noise
 
     def _with_place_names(self) -> list[tuple[str, Kind]]:
         """Join wordings to words that name no use, as a map's name and text fields are joined."""

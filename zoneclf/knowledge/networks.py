@@ -36,9 +36,9 @@ class Head(NamedTuple):
 
 
 def softmax(logits: Floats) -> Floats:
-    """Turn each row of logits into probabilities."""
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
+    """Turn logits into probabilities, along the last axis."""
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    probabilities: Floats = odds / odds.sum(axis=-1, keepdims=True)
     return probabilities
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from zoneclf.graph.arrays import Floats, Indices, ZoneGraph
@@ -40,7 +41,28 @@ class FitReport:
     """What a fit leaves besides the model."""
 
     held_out: HeldOut | None = None  # None where the labels do not span two regions
+    calibrated: bool = False  # before any held-out zone: the knowledge's own calibration holds
     curves: dict[str, list[float]] = field(default_factory=dict)  # "training_loss", "validation_loss": one value a step
+
+
+class Explanation(NamedTuple):
+    """Why some zones have their class. `doubt` sends them to review whatever the confidence."""
+
+    evidence: str | None = None
+    further_classes: tuple[str, ...] = ()
+    hilucs: tuple[str, ...] = ()
+    doubt: str | None = None
+    why_no_class: str = "nothing tells its use"
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a model says of some zones. `no_class` is the probability that none of the classes is the zone's."""
+
+    probabilities: Floats
+    no_class: Floats
+    explanations: Sequence[Explanation]
+    explanation_of_zone: Indices
 
 
 class Model(ABC):
@@ -51,7 +73,7 @@ class Model(ABC):
 
     Settings: ClassVar[type[Any]]
     reads_neighbour_labels: ClassVar[bool] = False  # evaluation shows it the test zones' neighbours' true labels
-    reads_plan_labels: ClassVar[bool] = False  # a batch for it holds every labelled zone of each plan in the batch
+    reads_plans: ClassVar[bool] = False  # a prediction reads the zone's whole plan, labels included
 
     def __init__(self, settings: Any, seed: int) -> None:
         """Make an unfitted model."""
@@ -70,6 +92,10 @@ class Model(ABC):
     @abstractmethod
     def predict(self, graph: ZoneGraph, rows: Indices) -> Floats:
         """Give each of the zones in `rows` a probability for each of `graph.classes`."""
+
+    def answer(self, graph: ZoneGraph, rows: Indices) -> Answers:
+        """Predict, and explain. Most models give every zone a class, and cannot say why."""
+        return Answers(self.predict(graph, rows), np.zeros(len(rows), np.float32), [Explanation()], np.zeros_like(rows))
 
     @abstractmethod
     def state(self) -> State:

@@ -21,10 +21,6 @@ class ModelRecipe:
 
     def __post_init__(self) -> None:
         check_name(self.model)
-        if not 0 <= self.seed < 2**31:
-            raise InputError(f"The seed must be from 0 to {2**31 - 1}, not {self.seed}.")
-        if not 0 < self.review_level < 1:
-            raise InputError(f"The review level is a share between 0 and 1, such as 0.95, not {self.review_level}.")
 
     def check(self) -> None:
         """Refuse a wrong setting before any long work."""

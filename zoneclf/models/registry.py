@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import fields
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zoneclf.errors import InputError
+from zoneclf.knowledge import corpus
+from zoneclf.options import valid
 
 if TYPE_CHECKING:
     from zoneclf.models.base import Model
@@ -27,6 +29,27 @@ MODELS = {
     "cheb": "networks.cheb:Cheb",
     "spatial-walk": "networks.spatial_walk:SpatialWalk",
 }
+
+
+class Reading(NamedTuple):
+    """How a model reads texts, unless the user says otherwise."""
+
+    encoder: str
+    words: int
+
+
+AUTO_READING = Reading("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 40)
+PAPERS_READING = Reading("sentence-transformers/LaBSE", 200)
+
+
+def default_reading(name: str) -> Reading:
+    """Give a model's own encoder and word limit."""
+    return AUTO_READING if name == DEFAULT_MODEL else PAPERS_READING
+
+
+def knowledge_digest(name: str) -> str:
+    """Tell which examples a model learns from besides the labels; "" if none."""
+    return corpus.digest() if name == DEFAULT_MODEL else ""
 
 
 def check_name(name: str) -> None:
@@ -57,9 +80,4 @@ def create(name: str, settings: Mapping[str, Any], seed: int) -> Model:
 
 
 def _convert(key: str, value: Any, kind: type) -> Any:
-    text = str(value).strip()
-    try:
-        return {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
-    except (KeyError, ValueError):
-        expected = {bool: "true or false", int: "a whole number"}.get(kind, "a number")
-        raise InputError(f"The setting {key} must be {expected}, not {value!r}.") from None
+    return valid(f"The setting {key}", str(value).strip(), kind)

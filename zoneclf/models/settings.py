@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
-from zoneclf.errors import InputError
+from zoneclf.options import between, valid
 
 Number = TypeVar("Number", int, float)
 
@@ -23,6 +23,6 @@ class CheckedSettings:
         """Check every field that has a range."""
         for declared in fields(self):
             if "range" in declared.metadata:
-                (low, high), value = declared.metadata["range"], getattr(self, declared.name)
-                if not low <= value <= high:
-                    raise InputError(f"The setting {declared.name} must be from {low:,} to {high:,}, not {value}.")
+                limits = Annotated[type(declared.default), between(*declared.metadata["range"])]  # type: ignore[valid-type]
+                if (value := getattr(self, declared.name)) != declared.default:
+                    valid(f"The setting {declared.name}", value, limits)

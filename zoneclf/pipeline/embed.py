@@ -1,13 +1,16 @@
 """The embed stage: a vector for each distinct text of a dataset."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Literal, TypedDict, Unpack
+from typing import Annotated, Any, Literal, TypedDict, Unpack
 
+from zoneclf.db import Row
 from zoneclf.db.progress import Progress
 from zoneclf.embedding import store
-from zoneclf.embedding.sources import DEFAULT_ENCODER
-from zoneclf.options import between, checked, valid
+from zoneclf.embedding.sources import full_name
+from zoneclf.models.registry import DEFAULT_MODEL, default_reading
+from zoneclf.options import between, checked, pick
 from zoneclf.pipeline.batching import batches
 from zoneclf.pipeline.context import Context
 
@@ -21,8 +24,8 @@ BATCH_BYTES = 100_000  # some seconds of work: the most that an interruption los
 class EmbedOptions(TypedDict, total=False):
     """How texts become vectors. The dataset keeps what is given."""
 
-    encoder: Annotated[str, f"A sentence-transformers model, by name or folder. At first {DEFAULT_ENCODER}."]
-    words: Annotated[Words, "How many words of each text to read. At first 200."]
+    encoder: Annotated[str, "A sentence-transformers model, by name or folder. At first the model's own."]
+    words: Annotated[Words, "How many words of each text to read. At first 40 for auto, else 200."]
     long_text: Annotated[LongText, "Past the encoder's token limit, pool windows (at first) or truncate."]
 
 
@@ -39,33 +42,62 @@ class Embedded:
 
 def embed(context: Context, **options: Unpack[EmbedOptions]) -> Embedded:
     """Encode each text of the dataset that has no vector yet, and keep the given settings."""
-    options = checked(options, EmbedOptions)
+    return embed_for(context, None, checked(options, EmbedOptions))
+
+
+def embed_for(context: Context, model: str | None, options: EmbedOptions) -> Embedded:
+    """Run the stage. What the user has never chosen is as `model` needs it or, with None, as it last was."""
     context.settings()
     with context.recorded("embed", options) as run:
-        words = options.get("words", context.settings()["words"])
-        encoder_id = choose_encoder(context, options.get("encoder"), options.get("long_text"))
+        reading = reading_of(context, model, options)
+        encoder_id = register(context, reading)
+        chosen = {f"{key}_chosen": key in options for key in ("encoder", "words")}
         with context.database.transaction() as tx:
-            tx.run("embeddings.store_settings", dataset=context.name, encoder_id=encoder_id, words=words)
-            encoder = store.describe(tx, encoder_id)
-        run.counts = _catch_up(context, encoder_id, words)
-    return Embedded(encoder["name"], words, encoder["long_text"], **run.counts)
+            tx.run(
+                "datasets.store_reading", dataset=context.name, encoder_id=encoder_id, words=reading["words"], **chosen
+            )
+        run.counts = _catch_up(context, encoder_id, reading["words"])
+    return Embedded(reading["encoder"], reading["words"], reading["long_text"], **run.counts)
+
+
+def reading_of(context: Context, model: str | None, options: Mapping[str, Any] | None = None) -> Row:
+    """Give the encoder, word limit and long-text mode: as in `options`, else as chosen before, else the model's own.
+
+    `encoder_id` is None if the database does not know that encoder yet.
+    """
+    settings, given = context.settings(), dict(options or {})
+    reading = default_reading(model or DEFAULT_MODEL)._asdict() | {"long_text": "windows"}
+    with context.database.transaction() as tx:
+        stored = store.describe(tx, settings["encoder_id"]) if settings["encoder_id"] else None
+    if stored:
+        last = {"encoder": stored["name"], "words": settings["words"]}
+        reading |= {key: last[key] for key in last if settings[f"{key}_chosen"] or not model}
+        reading["long_text"] = stored["long_text"]
+    reading |= given | ({"encoder": full_name(str(given["encoder"]))} if "encoder" in given else {})
+    if (
+        stored
+        and "encoder" not in given
+        and (reading["encoder"], reading["long_text"]) == (stored["name"], stored["long_text"])
+    ):
+        return reading | {"encoder_id": settings["encoder_id"]}
+    with context.database.transaction() as tx:  # a folder may have changed since, so it is registered anew
+        return reading | {"encoder_id": None if "encoder" in given else tx.value("datasets.known_encoder", **reading)}
 
 
 def choose_encoder(context: Context, name: str | None = None, long_text: LongText | None = None) -> int:
-    """Give the id of the named encoder, else the dataset's, else the default. A dataset that has none adopts it."""
-    stored_id = context.settings()["encoder_id"]
-    stored = {"name": DEFAULT_ENCODER, "long_text": "windows"}
-    if stored_id is not None:
+    """Give the id of the named encoder, else of the dataset's. A dataset that has none adopts it."""
+    reading = reading_of(context, None, pick({"encoder": name, "long_text": long_text}, EmbedOptions))
+    encoder_id = register(context, reading)
+    if context.settings()["encoder_id"] is None:
         with context.database.transaction() as tx:
-            stored = store.describe(tx, stored_id)
-        if name is None and long_text in (None, stored["long_text"]):
-            return int(stored_id)
-    name = stored["name"] if name is None else str(name)
-    encoder_id = store.register(context.database, name, long_text or stored["long_text"])
-    if stored_id is None:
-        with context.database.transaction() as tx:
-            tx.run("embeddings.adopt_encoder", dataset=context.name, encoder_id=encoder_id)
+            stored = {"encoder_id": encoder_id, "words": reading["words"], "encoder_chosen": bool(name)}
+            tx.run("datasets.store_reading", dataset=context.name, **stored, words_chosen=False)
     return encoder_id
+
+
+def register(context: Context, reading: Row) -> int:
+    """Give the id of a reading's encoder."""
+    return int(reading["encoder_id"] or store.register(context.database, reading["encoder"], reading["long_text"]))
 
 
 def refresh_embeddings(context: Context, encoder_id: int, words: int) -> None:
@@ -81,11 +113,6 @@ def refresh_embeddings(context: Context, encoder_id: int, words: int) -> None:
 
 def _progress(encoder_id: int, words: int) -> Progress:
     return Progress("embed", f"{encoder_id}/{words}")
-
-
-def checked_words(words: int) -> int:
-    """Refuse a word limit that is out of range."""
-    return int(valid("--words", words, Words))
 
 
 def _catch_up(context: Context, encoder_id: int, words: int) -> dict[str, int]:

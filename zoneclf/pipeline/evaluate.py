@@ -1,6 +1,7 @@
 """The evaluate stage."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import product
@@ -9,27 +10,30 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 from zoneclf.db import Row
 from zoneclf.errors import InputError
 from zoneclf.models.recipe import ModelRecipe
-from zoneclf.models.registry import DEFAULT_MODEL, MODELS, setting_defaults
-from zoneclf.options import checked
+from zoneclf.models.registry import DEFAULT_MODEL, MODELS, knowledge_digest, setting_defaults
+from zoneclf.options import between, checked
 from zoneclf.pipeline import inputs
+from zoneclf.pipeline.classes import choose_scheme, label_counts, warn_of_strays
 from zoneclf.pipeline.context import Context, as_json
-from zoneclf.pipeline.train import FitOptions, recipe_for
+from zoneclf.pipeline.embed import Words
+from zoneclf.pipeline.retraining import recipe_for
+from zoneclf.pipeline.train import FitOptions
 
 if TYPE_CHECKING:
     from zoneclf.evaluation.fitting import FoldTask
 
 log = logging.getLogger(__name__)
 
-MOST_REPEATS = 100
-
 
 class EvaluateOptions(FitOptions, total=False):
     """The options of `evaluate`."""
 
     model: Annotated[Sequence[str], f"A model, or all. Repeat it for several. Default: {DEFAULT_MODEL}."]
-    words: Annotated[Sequence[int], "A word limit. Repeat it for several. Default: the dataset's."]
-    folds: Annotated[int, "Default: 7."]
-    repeats: Annotated[int, "How often the folds are drawn. Default: 3."]
+    words: Annotated[
+        Sequence[Words], "A word limit. Repeat it for several. Default: the dataset's, or the models' own."
+    ]
+    folds: Annotated[int, "Default: 7.", between(2, 1000)]
+    repeats: Annotated[int, "How often the folds are drawn. Default: 3.", between(1, 100)]
 
 
 def evaluate(context: Context, **options: Unpack[EvaluateOptions]) -> list[Row]:
@@ -62,30 +66,33 @@ def _tasks(context: Context, options: EvaluateOptions) -> "list[FoldTask]":
     from zoneclf.evaluation.folds import Folds
 
     recipes, wanted_folds, repeats = _recipes(options), options.get("folds", 7), options.get("repeats", 3)
-    if wanted_folds < 2 or not 1 <= repeats <= MOST_REPEATS or min(options.get("words") or [1]) < 1:
-        raise InputError(f"Evaluation takes 2 or more folds, 1 to {MOST_REPEATS} repeats, and word limits above 0.")
-    if not inputs.label_counts(context):
+    if not label_counts(context):
         raise InputError(f"{context.name} has no labels to score against. Ingest with --label-field or --labels.")
-    scheme, settings = inputs.choose_scheme(context, options.get("classes")), inputs.dataset_inputs(context)
-    limits = dict.fromkeys(options.get("words") or [settings["words"]])
-    sources = [inputs.refresh(context, settings | {"words": words}) for words in limits]
-    studies = [Study(source, scheme, inputs.data_state(context)) for source in sources]
-    folds = Folds.of(study_graph(context.database, studies[0]), wanted_folds)
+    warn_of_strays(context, scheme := choose_scheme(context, options.get("classes")))
+    own = {recipe.model: inputs.for_model(context, recipe.model) for recipe in recipes}
+    # Each model keeps its own encoder. They share a word limit, so that they can be compared.
+    limits = dict.fromkeys(options.get("words") or [max(each["words"] for each in own.values())])
+    state, studies = inputs.data_state(context), defaultdict(list)
+    for words, recipe in product(limits, recipes):
+        studies[Study(inputs.refresh(context, own[recipe.model] | {"words": words}), scheme, state)].append(recipe)
+    folds = Folds.of(study_graph(context.database, next(iter(studies))), wanted_folds)
     if folds.within_region:
         log.warning("Only one region has labels, so folds hold distinct texts. Other regions will score lower.")
     if folds.leaves_one_out and repeats > 1:
         log.info("Each of the %d folds leaves one out, so they are drawn once", folds.count)
         repeats = 1
-    grid = product(studies, range(1, repeats + 1), range(1, folds.count + 1), recipes)
     classes = inputs.fingerprint(scheme.definition)
     return [
         FoldTask(
             study,
             recipe,
             *(place := (folds.count, repeat, fold)),
-            inputs.fingerprint(study.state, settings | {"words": study.source.words}, classes, asdict(recipe), place),
+            inputs.fingerprint(
+                state, asdict(study.source), classes, asdict(recipe), knowledge_digest(recipe.model), place
+            ),
         )
-        for study, repeat, fold, recipe in grid
+        for study, readers in studies.items()
+        for repeat, fold, recipe in product(range(1, repeats + 1), range(1, folds.count + 1), readers)
     ]
 
 

@@ -1,8 +1,12 @@
 """Stored models over time: list, compare, promote, roll back, and prune what they predicted."""
 
+from typing import Annotated
+
 from zoneclf.db import Row
 from zoneclf.errors import InputError
-from zoneclf.pipeline.context import Context
+from zoneclf.knowledge.schemes import Scheme
+from zoneclf.options import between, valid
+from zoneclf.pipeline.context import Context, as_json
 
 LEAST_HELD_OUT_ZONES = 50  # a score on fewer is no ground to keep or refuse a model
 
@@ -15,10 +19,20 @@ def models(context: Context) -> list[Row]:
 
 
 def compare(context: Context, first: int, second: int) -> list[Row]:
-    """Score two models on held-out regions: on the same zones, where they have enough in common."""
-    model_ids = [stored_model(context, model_id)["id"] for model_id in (first, second)]
+    """Score two models' held-out predictions against today's labels: on the same zones, where they share enough."""
+    found = [stored_model(context, model_id) for model_id in (first, second)]
+    schemes = {model["id"]: Scheme.from_definition(model["scheme"]) for model in found}
     with context.database.transaction() as tx:
-        return tx.rows("models.compare", model_ids=model_ids, least_zones=LEAST_HELD_OUT_ZONES)
+        labels = tx.column("models.labels_of_held_out", model_ids=list(schemes))
+        classes = [
+            {"model_id": model_id, "label": label, "class": scheme.translate(label)}
+            for model_id, scheme in schemes.items()
+            for label in labels
+        ]
+        model_ids = [model["id"] for model in found]
+        return tx.rows(
+            "models.compare", model_ids=model_ids, classes=as_json(classes), least_zones=LEAST_HELD_OUT_ZONES
+        )
 
 
 def promote(context: Context, model_id: int) -> int:
@@ -42,8 +56,7 @@ def rollback(context: Context) -> int:
 def prune(context: Context, keep_days: float) -> int:
     """Remove the predictions that were replaced at least that many days ago, and count them."""
     context.settings()
-    if not 0 <= keep_days <= 36_500:
-        raise InputError(f"--keep-days must be from 0 to 36500, not {keep_days:g}.")
+    keep_days = valid("--keep-days", keep_days, Annotated[float, between(0, 36_500)])
     with context.recorded("prune", {"keep_days": keep_days}) as run, context.database.transaction() as tx:
         run.counts["predictions"] = tx.value("predictions.prune", dataset=context.name, days=keep_days)
         return int(run.counts["predictions"])
@@ -57,7 +70,8 @@ def set_promoted(context: Context, model_id: int) -> None:
 
 def is_no_worse(context: Context, candidate: Row, current: Row) -> bool:
     """Tell whether a new model may replace the current one. Scores in different classes cannot be compared."""
-    if candidate["id"] == current["id"] or candidate["scheme"] != current["scheme"]:
+    schemes = {Scheme.from_definition(model["scheme"]) for model in (candidate, current)}
+    if candidate["id"] == current["id"] or len(schemes) > 1:
         return True
     new, old = compare(context, candidate["id"], current["id"])
     return bool(old["held_out_zones"] < LEAST_HELD_OUT_ZONES or (new["f1_macro"] or 0) >= old["f1_macro"] - 1e-9)

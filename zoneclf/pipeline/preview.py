@@ -10,13 +10,13 @@ from zoneclf.errors import InputError
 from zoneclf.ingest.options import IngestOptions
 from zoneclf.ingest.sources import Files, arguments, find
 from zoneclf.options import checked, pick
+from zoneclf.pipeline.classes import choose_scheme
 from zoneclf.pipeline.context import Context
-from zoneclf.pipeline.ingest import pending_files
-from zoneclf.pipeline.inputs import choose_scheme
+from zoneclf.pipeline.ingest import edited_files, pending_files
 from zoneclf.pipeline.predict import named_model
-from zoneclf.pipeline.run import RunOptions, check_early, due_training
+from zoneclf.pipeline.retraining import due_for_run, trained_before
+from zoneclf.pipeline.run import RunOptions, check_early
 from zoneclf.pipeline.status import overview
-from zoneclf.pipeline.train import find_trained
 from zoneclf.redaction import redact
 
 STAGES = ("ingest", "graph", "embed", "train", "predict")
@@ -43,14 +43,14 @@ def dry_run(context: Context, files: Files = (), **options: Unpack[RunOptions]) 
     options = checked(options, RunOptions)
     check_early(options)
     reading = pick(options, IngestOptions)
-    return preview(context, [(files, reading)] if files or reading else [], options)
+    return preview(context, [(files, reading)] if arguments(files) or reading else [], options)
 
 
 def preview(context: Context, sources: Sequence[tuple[Files, Mapping[str, Any]]], options: Any) -> Preview:
     """Compare sources and options with what is stored."""
     if not sources:
         context.settings()
-    pending, problems = [], []
+    pending, problems = [] if any(arguments(files) for files, _ in sources) else edited_files(context), []
     for files, reading in sources:
         try:
             pending += _pending(context, files, reading)
@@ -74,17 +74,17 @@ def preview(context: Context, sources: Sequence[tuple[Files, Mapping[str, Any]]]
 def _pending(context: Context, files: Files, options: Mapping[str, Any]) -> list[str]:
     if not arguments(files):
         return [str(file) for key in ("provisions", "labels") for file in options.get(key, [])]
-    if missing := [each.location for each in find(files) if not (each.conninfo or each.path.exists())]:
+    if missing := [each.location for each in find(files) if each.is_local and not each.path.exists()]:
         raise InputError(f"{missing[0]} does not exist.")
     return pending_files(context, files, **options)
 
 
 def _would_train(context: Context, options: RunOptions, files_changed: bool) -> bool:
-    if not (due := due_training(context, options)):
+    if not (due := due_for_run(context, options)):
         return False
-    if files_changed or not due.get("only_if_new"):
+    if files_changed or not due.scheduled:
         return True
-    return find_trained(context, due["recipe"], choose_scheme(context, due["classes"]))[1] is None
+    return trained_before(context, due, choose_scheme(context, due.classes))[1] is None
 
 
 def _changed_settings(context: Context, options: Mapping[str, Any]) -> set[str]:

@@ -15,6 +15,10 @@ BEGIN
     WHERE fid = $1 AND p.class IN (z.predicted, z.runner_up)
     ORDER BY p.class = z.predicted DESC;
 
+    RETURN QUERY
+    SELECT 'evidence', z.predicted, NULL::float8, NULL::bigint, z.symbol, z.evidence
+    FROM zoneclf_store.classified_zone z WHERE z.fid = $1 AND z.evidence IS NOT NULL;
+
     -- Texts are compared as the model read them, in the zone's own dataset and in the one that taught the model.
     RETURN QUERY
     SELECT 'similar zone', near.label, near.similarity, near.fid, near.symbol, near.text
@@ -34,5 +38,6 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION zoneclf.reasons IS
-'What speaks for a zone''s prediction. The score is the probability of the predicted class and of the runner-up, '
+'What speaks for a zone''s prediction. The row ''evidence'' has the words, symbol or neighbours that decided as its text. '
+'The score is the probability of the predicted class and of the runner-up, '
 'the cosine similarity of each of the how_many most similar labelled zones, and the weight of each neighbour.';

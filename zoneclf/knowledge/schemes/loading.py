@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from zoneclf.errors import InputError
+from zoneclf.knowledge.corpus import CLASS_TAGS
 from zoneclf.knowledge.schemes.hilucs import number_of
-from zoneclf.knowledge.schemes.scheme import Scheme, ZoneClass
+from zoneclf.knowledge.schemes.scheme import DEFAULT_SCHEME, FOLDER, Scheme, ZoneClass
 from zoneclf.named_files import read_toml
 from zoneclf.spelling import loose
 
-DEFAULT_SCHEME = "landuse8"
+MOST_CLASSES = 250
 BUILT_IN = (DEFAULT_SCHEME, "hilucs", "zoning")
 _LISTS = ("descriptions", "words", "symbols", "hilucs", "labels", "tags")
 
@@ -25,25 +26,15 @@ def load_scheme(name_or_path: str | Path) -> Scheme:
         return _built_in(name)
     path = Path(name_or_path).expanduser()
     if not path.is_file():
-        raise InputError(f"There is no class scheme {str(path)!r}. Pass {', '.join(BUILT_IN)} or a TOML file.")
+        raise InputError(f"There is no class scheme {str(path)!r}. Pass {', '.join(BUILT_IN)}, labels or a TOML file.")
     scheme = _read(path)
     _check_against_hilucs(scheme, path)
     return scheme
 
 
-def scheme_for_labels(labels: Iterable[str]) -> Scheme:
-    """Choose the built-in scheme that has all these labels as classes, else make a scheme of just these."""
-    spellings = {loose(label): label for label in sorted(labels, reverse=True) if label.strip()}
-    if spellings.keys() <= set(map(loose, _built_in(DEFAULT_SCHEME).classes)):
-        return _built_in(DEFAULT_SCHEME)
-    if all(number_of(label) for label in spellings.values()):
-        return _built_in("hilucs")
-    return Scheme("labels", tuple(ZoneClass(label) for label in sorted(spellings.values())))
-
-
 @cache
 def _built_in(name: str) -> Scheme:
-    return _read(Path(__file__).parent / "classes" / f"{name}.toml")
+    return _read(FOLDER / f"{name}.toml")
 
 
 def _read(path: Path) -> Scheme:
@@ -51,6 +42,8 @@ def _read(path: Path) -> Scheme:
     classes = document.get("classes")
     if not isinstance(classes, dict) or len(classes) <= 1:
         raise InputError(f"{path} needs two or more classes. Give each a table, for example [classes.housing].")
+    if len(classes) > MOST_CLASSES:
+        raise InputError(f"{path} has {len(classes):,} classes. A scheme holds at most {MOST_CLASSES}.")
     if unknown := sorted(document.keys() - {"name", "classes"}):
         raise InputError(f"{path} has the unknown key {unknown[0]!r}. The top level takes name and classes.")
     entries = tuple(_zone_class(name, table, f"{path}, class {name!r}") for name, table in classes.items())
@@ -68,6 +61,8 @@ def _zone_class(name: str, table: Any, where: str) -> ZoneClass:
         raise InputError(f'{where}: write the colour as "#RRGGBB", not {colour!r}.')
     given = {"hilucs": name, **table} if number_of(name) else table
     lists = {key: _texts(given[key], f"{where}: {key}") for key in _LISTS if key in given}
+    if wrong := [tag for tag in lists.get("tags", ()) if tag not in CLASS_TAGS]:
+        raise InputError(f"{where}: there is no tag {wrong[0]!r}. The tags are: {', '.join(CLASS_TAGS)}.")
     return ZoneClass(name.strip(), colour, **lists)
 
 

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 from zoneclf.knowledge.schemes.hilucs import lineage, number_of
 from zoneclf.spelling import loose
+
+DEFAULT_SCHEME = "landuse8"
+FOLDER = Path(__file__).parent / "classes"
 
 # Paul Tol's "muted" colours, which colour-blind readers can tell apart.
 _PALETTE = ("#CC6677", "#332288", "#DDCC77", "#117733", "#88CCEE", "#882255", "#44AA99", "#999933", "#AA4499")
@@ -69,19 +74,33 @@ class Scheme:
         parent = self.covering(above[0]) if above else None
         return parent if parent != name and number_of(parent or "") else None
 
+    @cached_property
+    def descendants(self) -> list[list[bool]]:
+        """[i][j] tells whether class j is class i or lies below it."""
+        lines = [[name] for name in self.classes]
+        for line in lines:
+            while above := self.parent(line[-1]):
+                line.append(above)
+        return [[name in line for line in lines] for name in self.classes]
+
     def covering(self, number: str) -> str | None:
         """Give the most specific class that covers the HILUCS use of that number."""
         return next((self._by_use[use] for use in lineage(number) if use in self._by_use), None)
 
     def translate(self, label: str) -> str | None:
         """Give this scheme's class for a label of its own, of its `labels` lists, of HILUCS or of `landuse8`."""
-        from zoneclf.knowledge.schemes.loading import DEFAULT_SCHEME, load_scheme
-
         folded = loose(label)
         if folded in self._by_label:
             return self._by_label[folded]
-        codes = (entry.hilucs[0] for entry in load_scheme(DEFAULT_SCHEME).entries if loose(entry.name) == folded)
-        return self.covering(number_of(next(codes, label)) or "")
+        number = _default_uses().get(folded) or number_of(label) or ""
+        name = self.covering(number)
+        # A use cannot choose among classes that only their tags tell apart, as `5_1` cannot tell a density.
+        rivals = [
+            entry
+            for entry in self.entries
+            if entry.tags and self.covering(number_of(entry.hilucs[0]) or "" if entry.hilucs else "") == name
+        ]
+        return name if len(rivals) < 2 else None
 
     @cached_property
     def _by_label(self) -> dict[str, str]:
@@ -90,6 +109,13 @@ class Scheme:
     @cached_property
     def _by_use(self) -> dict[str, str]:
         return {use: entry.name for entry in self.entries[::-1] for code in entry.hilucs if (use := number_of(code))}
+
+
+@cache
+def _default_uses() -> dict[str, str | None]:
+    """Give the HILUCS number that each class of the default scheme is exported as."""
+    classes = tomllib.loads((FOLDER / f"{DEFAULT_SCHEME}.toml").read_text(encoding="utf-8"))["classes"]
+    return {loose(name): number_of(table["hilucs"][0]) for name, table in classes.items()}
 
 
 def _retype(entry: Mapping[str, Any], old: type[Any], new: type[Any]) -> dict[str, Any]:

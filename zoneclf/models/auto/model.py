@@ -1,54 +1,63 @@
-"""`auto`: planning knowledge, corrected by labels, then weighed with the zone's surroundings."""
+"""`auto`: what the knowledge says of each legend entry, corrected by the labels."""
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
+from zoneclf.knowledge.classes import ClassMap, phrases
+from zoneclf.knowledge.reading import Embedded, kinds
 from zoneclf.knowledge.schemes import Scheme
-from zoneclf.models.auto import context, deference
-from zoneclf.models.auto.examples import FOLDS, assign_folds, choose_examples
-from zoneclf.models.auto.prior import Prior
-from zoneclf.models.auto.ridge import BIAS, Ridge
-from zoneclf.models.auto.stack import FIRM, Inputs, Stack
-from zoneclf.models.auto.wording import Wording, code_terms, codes_of, distinct, text_terms
-from zoneclf.models.base import FitReport, HeldOut, Model, State, nested, part_of
-from zoneclf.models.confidence import f1_macro
+from zoneclf.knowledge.terms import distinct, text_terms
+from zoneclf.models.auto import examples
+from zoneclf.models.auto.context import Context
+from zoneclf.models.auto.entries import Entries, Knowledge
+from zoneclf.models.auto.explanations import explain
+from zoneclf.models.auto.learner import Learner, symbol_terms
+from zoneclf.models.auto.regression import Table
+from zoneclf.models.base import Answers, Explanation, FitReport, HeldOut, Model, State, nested, part_of
 from zoneclf.models.settings import CheckedSettings, setting
-from zoneclf.models.validation import thin_copies
 
+MOST_ZONES = 30_000  # that training reads besides its examples
 VALIDATION_ZONES = 8000
-STACK_ZONES = 2500
-STACK_FOLDS = 3
-HIDDEN_SHARE = 0.2  # of the zones around one without text, taken in training to have none either
-WORDING_TRUST = (2.0, 2.0, 1.0)
-TAUGHT_TRUST = (5.0, 1.0, 0.0)  # where examples speak, what is left of the prior only settles near ties
-PEER_TRUST = (0.3, 0.3)
-CENTRE_ZONES = 2000
-BALANCE = 0.5  # in the stack's loss, a class weighs as this power of its size
-CONTEXT_GAIN = 0.02  # of held-out macro-F1, for which the context is kept; smaller gains are mostly chance
-FAIR_ENOUGH = 0.8  # for held-out scores to describe the model, and to calibrate it
+NGRAM_COLUMNS = 2**14
+TRUSTS = (1.0, 0.5, 0.0)  # in the knowledge, of which a sample of labels chooses one
+PENALTY_UNIT = 10.0
+SYMBOL_SCALE = KIND_SCALE = 1.2  # beside the embedding, which has length 1
+CONSTANT = 0.5
+SURE = 0.9  # an answer that shape and neighbours may learn from
+OWN_CLASS = 0.99  # the probability that a class file's own words and symbols give
+COPY_WEIGHT = 4.0  # of each labelled zone of the same entry, where the model's own answer weighs 1
+
+
+@dataclass(frozen=True)
+class _Read:
+    """A graph's entries with all that is known of them before the labels. The last column of `prior` is no class."""
+
+    entries: Entries
+    known: Knowledge
+    prior: Floats
+    own_evidence: dict[int, str]
 
 
 class Auto(Model):
-    """Three stages.
+    """Three stages, on the legend entries of whole plans.
 
-    1. `Prior` gives probabilities from words, symbols and descriptions. It needs no label.
-    2. `Ridge` learns the labels from the wording, and also how much of the prior the same examples explain. A text
-       unlike any example, in another language for instance, is left to the prior, if the examples bear the prior out.
-    3. A `Stack` weighs both with shape and neighbours, on held-out regions. Zones without text have their own stack,
-       which is fitted with texts hidden.
-
-    Last, labels that are already known in the zone's plan and region vote.
+    1. The knowledge reads each entry's text and symbol. It needs no label.
+    2. A logistic regression starts from that answer, and learns how the labels differ from it.
+    3. An entry with no text, whose symbol tells nothing, takes after its zones' shapes and neighbours.
     """
 
-    reads_plan_labels = True
+    reads_plans = True
+    hops = 0
 
     @dataclass(frozen=True)
     class Settings(CheckedSettings):
-        """`examples` bounds the distinct wordings that it learns from. The switches turn off one kind of feature."""
+        """`examples` bounds the entries that it learns from. The switches turn off one kind of feature."""
 
         penalty: float = setting(3.5, 0.01, 1000.0)
         examples: int = setting(12_000, 1, 100_000)
@@ -60,191 +69,181 @@ class Auto(Model):
         neighbours: bool = True
         plan_labels: bool = True
 
-    @property
-    def hops(self) -> int:
-        """It reads a zone's neighbours and, if the zone has no text, theirs."""
-        return 2 if self.settings.neighbours else 0
-
     def fit(self, graph: ZoneGraph, scheme: Scheme) -> FitReport:
         """Learn from the labelled zones, if there are any."""
-        graph = self._visible(graph)
-        self._prior = Prior.fit(graph if self.settings.knowledge else replace(graph, embed=None), scheme)
-        fold_of_zone, by_region = assign_folds(graph, self.seed)
-        examples, weights = choose_examples(graph, fold_of_zone, self.settings.examples)
-        fairness = deference.fairness(graph)
-        texts = graph.text_rows[:CENTRE_ZONES]
-        vectors = graph.vectors[distinct(texts[texts != NO_TEXT].tolist())[0]]
-        self._centre = vectors.sum(axis=0) / np.float32(len(vectors) + 1)
-        self._shape_scale = context.shape_scale(graph)
-        # A fitted trust would follow the quirks of a few large regions, and do worse in new ones.
-        self._stack = Stack.trusting(TAUGHT_TRUST, len(graph.classes), FIRM)
-        self._blank_stack = untaught_blank = Stack.trusting(WORDING_TRUST + PEER_TRUST, len(graph.classes))
-        self._kin_weight = 0.0
-
-        checked = graph.labelled[:VALIDATION_ZONES]  # zones are in the order of their hashes, so this is a sample
-        kept = np.unique(np.r_[examples, _needed(graph, checked), graph.surroundings(checked[:STACK_ZONES], 2)])
-        sample, folds = graph.subset(kept), fold_of_zone[kept]
-        wording, rows = self._wording(sample), np.searchsorted(kept, examples)
-        truth = np.eye(len(graph.classes), dtype=np.float32)[sample.labels[rows]]
-        targets = np.hstack([truth, wording.prior[rows]]) - np.float32(1 / len(graph.classes))
-        # The constant learns how common each class is, which picked labels cannot tell.
-        penalties, bias = self.settings.penalty / weights, BIAS * fairness
-        self._ridge = Ridge.fit(wording, rows, targets, penalties, folds[rows], FOLDS, bias)
-        self._reliance = 1 - fairness * (1 - deference.reliance(wording.prior[rows], sample.labels[rows]))
-        held_out = self._fit_stacks(sample, wording, folds, np.searchsorted(kept, checked))
-        self._ridge = self._ridge.final()
-        self._stack = Stack.trusting(WORDING_TRUST, len(graph.classes)).towards(self._stack, fairness)
-        self._blank_stack = untaught_blank.towards(self._blank_stack, fairness)
-        self._kin_weight *= fairness
-        return FitReport(HeldOut(checked, held_out) if by_region and fairness >= FAIR_ENOUGH else None)
+        kept = np.arange(len(graph))
+        if len(graph) > MOST_ZONES:  # zones are in the order of their hashes, so the first are a sample
+            sample = np.r_[kept[: MOST_ZONES // 2], graph.surroundings(kept[:1000], 2)[:MOST_ZONES]]
+            kept = np.union1d(sample, examples.chosen_zones(graph, self.settings.examples))
+        graph = self._visible(graph.subset(kept))
+        self._scheme, self._classes, self._kinds = scheme, None, list(map(str, kinds()))
+        read = self._read(graph)
+        entries, prior = read.entries, read.prior
+        self._centre = entries.vectors.sum(axis=0) / np.float32(len(entries.vectors) + 1)
+        folds, by_region = examples.folds_of(graph, entries, self.seed)
+        chosen, is_sample = (
+            examples.labelled(graph, entries, folds, self.settings.examples),
+            examples.is_sample(graph, entries),
+        )
+        self._learner, answers, held_out = Learner(1.0, {}), prior, prior.copy()
+        if len(chosen.rows):
+            chosen = chosen if is_sample else examples.with_anchors(chosen, graph, entries, prior)
+            chosen = replace(chosen, weights=chosen.weights * np.float32(PENALTY_UNIT / self.settings.penalty))
+            tables = self._tables(read, NGRAM_COLUMNS)
+            self._learner, without_fold = Learner.fit(tables, prior, chosen, TRUSTS if is_sample else TRUSTS[:1])
+            answers = self._learner.probabilities(tables, prior)
+            for fold, learner in without_fold.items():
+                held_out[folds == fold] = learner.probabilities(tables, prior)[folds == fold]
+        classes = _sure_classes(graph, entries, answers)
+        # An unknown symbol hides all zones of its entry at once, while a zone with no wording may lie among its like.
+        entry_keys = graph.keys[entries.zones][entries.of_zone]
+        self._blank, self._coded = (Context.fit(graph, classes, keys >> 8) for keys in (graph.keys, entry_keys))
+        if not (is_sample and by_region):
+            return FitReport(calibrated=not is_sample and self.settings.knowledge and self._class_map(graph).is_exact)
+        checked = graph.labelled[:VALIDATION_ZONES]
+        unlabelled = graph.hide_labels(graph.labelled)
+        return FitReport(HeldOut(kept[checked], _spread(self._by_zone(unlabelled, entries, held_out)[0][checked])))
 
     def predict(self, graph: ZoneGraph, rows: Indices) -> Floats:
         """Give each of the zones in `rows` a probability for each class."""
+        return self.answer(graph, rows).probabilities
+
+    def answer(self, graph: ZoneGraph, rows: Indices) -> Answers:
+        """Also tell which zones have no class, and why the others have theirs."""
         graph = self._visible(graph if self.settings.plan_labels else graph.hide_labels(graph.labelled))
-        kept = _needed(graph, rows)
-        near, places = graph.subset(kept), np.searchsorted(kept, rows)
-        wording = self._wording(near)
-        opinions = self._opinions(wording, np.zeros(len(near), dtype=np.int64))
-        classes = _likely_classes(near, opinions)
-        classes[near.labelled] = np.eye(len(near.classes))[near.labels[near.labelled]]
-        inputs = self._inputs(near, places, opinions, classes)
-        probabilities = self._deferring(self._stack.probabilities(inputs), wording.prior[places], inputs)
-        if len(blank := np.flatnonzero(near.text_rows[places] == NO_TEXT)):
-            inputs = self._blank_inputs(near, places[blank], opinions, classes)
-            probabilities[blank] = self._blank_stack.probabilities(inputs)
-        if not len(graph.labelled):
-            return probabilities
-        votes = self._kin_weight * context.kin_shares(graph) + context.COPY_WEIGHT * context.copy_votes(graph)
-        return context.with_votes(probabilities, votes[rows])
+        read = self._read(graph)
+        entries, by_entry = read.entries, read.prior
+        if weights := self._learner.weights:
+            by_entry = self._learner.probabilities(self._tables(read, len(weights["ngrams"])), read.prior)
+        by_zone, by_context = self._by_zone(graph, entries, by_entry)
+        votes = COPY_WEIGHT * _copy_votes(graph, entries)
+        voted = (votes.sum(axis=1) > 0)[rows]
+        found = ((by_zone + votes) / (1 + votes.sum(axis=1, keepdims=True)))[rows]
+        explained = explain(entries, read.known, self._class_map(graph), by_entry[:, :-1].argmax(axis=1))
+        overruled = found[:, :-1].argmax(axis=1) != by_entry[entries.of_zone[rows], :-1].argmax(axis=1)
+        cases, case_of_row = distinct(
+            zip(*(each.tolist() for each in (entries.of_zone[rows], voted & overruled, by_context[rows])), strict=True)
+        )
+        explanations = [
+            self._explanation(explained[entry], read.own_evidence.get(entry), *how) for entry, *how in cases
+        ]
+        return Answers(_spread(found), found[:, -1], explanations, case_of_row)
 
     def state(self) -> State:
-        """Give all that `fit` learned."""
-        state = {"centre": self._centre, "shape_scale": self._shape_scale}
-        state |= {"kin_weight": np.array(self._kin_weight), "reliance": np.array(self._reliance)}
-        for name, part in (("ridge", self._ridge), ("stack", self._stack), ("blank_stack", self._blank_stack)):
-            state |= nested(name, vars(part))
-        return state | self._prior.state()
+        """Give all that `fit` learned. The knowledge is not part of it."""
+        state: State = {"centre": self._centre, "trust": np.array(self._learner.trust), "kinds": np.array(self._kinds)}
+        state["scheme"] = np.array(json.dumps(self._scheme.definition))
+        contexts = nested("blank", vars(self._blank)) | nested("coded", vars(self._coded))
+        return state | nested("weights", self._learner.weights) | contexts
 
     def restore(self, state: State) -> None:
         """Take back what `state` gave."""
-        self._prior = Prior.restore(state)
-        self._centre, self._shape_scale = state["centre"], state["shape_scale"]
-        self._kin_weight, self._reliance = float(state["kin_weight"]), float(state["reliance"])
-        self._ridge = Ridge(**part_of(state, "ridge"))
-        self._stack, self._blank_stack = Stack(**part_of(state, "stack")), Stack(**part_of(state, "blank_stack"))
-
-    def _fit_stacks(self, graph: ZoneGraph, wording: Wording, folds: Indices, rows: Indices) -> Floats:
-        """Fit the stacks on opinions from fits that left out each zone's fold. Give `rows` held-out answers."""
-        opinions = self._opinions(wording, folds)
-        classes = _likely_classes(graph, opinions)
-        probabilities = np.zeros((len(rows), len(graph.classes)), dtype=np.float32)
-        blank = graph.text_rows[rows] == NO_TEXT
-        if len(worded := rows[~blank]):
-            inputs = self._inputs(graph, worded, opinions, classes)
-            stacked = self._fit_stack(graph.subset(worded), inputs, folds[worded] % STACK_FOLDS)
-            probabilities[~blank] = self._deferring(stacked, wording.prior[worded], inputs)
-        if len(rows):
-            hidden = self._opinions(self._wording(_hide_texts(graph)), folds)
-            classes[(graph.keys >> 1) % 100 < 100 * HIDDEN_SHARE] = 0
-            used = blank | (np.arange(len(rows)) < STACK_ZONES)
-            inputs, labels = self._blank_inputs(graph, rows[used], hidden, classes), graph.labels[rows[used]]
-            first = np.arange(min(len(rows), STACK_ZONES))
-            weights, width = np.ones(len(first), dtype=np.float32), len(inputs.features)
-            if blank.any():
-                stack_folds = folds[rows[used]] % STACK_FOLDS
-                crossed = self._blank_stack.cross_fit(inputs, labels, stack_folds, first, weights, width)
-                probabilities[blank] = crossed[blank[used]]
-            self._blank_stack = self._blank_stack.refit(inputs.take(first), labels[first], weights, width)
-        return probabilities
-
-    def _fit_stack(self, graph: ZoneGraph, inputs: Inputs, folds: Indices) -> Floats:
-        """Fit the stack for zones with text. It reads shape and neighbours only if that pays on held-out folds."""
-        rows, weights = _balanced(graph)
-        plain, rich = 1 + len(graph.classes), len(inputs.features)
-        trials = {
-            width: self._stack.cross_fit(inputs, graph.labels, folds, rows, weights, width) for width in (plain, rich)
-        }
-        scores = {width: f1_macro(graph.labels, trial.argmax(axis=1)) for width, trial in trials.items()}
-        width = rich if scores[rich] > scores[plain] + CONTEXT_GAIN else plain
-        self._stack = self._stack.refit(inputs.take(rows), graph.labels[rows], weights, width)
-        shares = context.kin_shares(graph)
-        self._kin_weight = context.fit_kin_weight(trials[width][rows], shares[rows], graph.labels[rows], weights)
-        return trials[width]
-
-    def _deferring(self, probabilities: Floats, prior: Floats, inputs: Inputs) -> Floats:
-        """Mix in the answer with no labels, where the examples say little of a zone and bear the prior out."""
-        share = self._reliance * deference.strangeness(prior, inputs.opinions[1].T)[:, None]
-        untaught = _by_wording(_as_opinions(np.zeros_like(prior.T), prior.T))
-        mixed: Floats = share * untaught + (1 - share) * probabilities
-        return mixed
+        self._scheme, self._classes = Scheme.from_definition(json.loads(state["scheme"].item())), None
+        self._centre, self._kinds = state["centre"], state["kinds"].tolist()
+        self._learner = Learner(float(state["trust"]), part_of(state, "weights"))
+        self._blank, self._coded = Context(**part_of(state, "blank")), Context(**part_of(state, "coded"))
 
     def _visible(self, graph: ZoneGraph) -> ZoneGraph:
-        return graph if self.settings.symbols else replace(graph, symbols=np.full(len(graph), "", dtype=object))
+        """Hide what the settings turn off, and the edges between plans: a prediction reads its own plan only."""
+        edges = graph.weights.tocoo(copy=True)
+        edges.data *= (graph.plans[edges.row] == graph.plans[edges.col]) & self.settings.neighbours
+        edges.eliminate_zeros()
+        hidden: dict[str, Any] = {"weights": edges.tocsr(), "shapes": graph.shapes * self.settings.shape}
+        hidden |= {} if self.settings.symbols else {"symbols": np.full(len(graph), "", dtype=object)}
+        hidden |= {} if self.settings.embedding else {"encoder": None}
+        return replace(graph, **hidden)
 
-    def _wording(self, graph: ZoneGraph) -> Wording:
-        used, text_of_zone = np.unique(graph.text_rows, return_inverse=True)
-        texts, vectors = [graph.texts[row] for row in used], graph.vectors[used]
-        knows = self.settings.knowledge
-        readings = [self._prior.knowledge.read_text(text if knows else "") for text in texts]
-        prior = self._prior.probabilities(
-            readings, vectors, text_of_zone, list(graph.symbols) if knows else [""] * len(graph)
+    def _class_map(self, graph: ZoneGraph) -> ClassMap:
+        if self._classes is None:
+            texts, embedded = [text for _, text in phrases(self._scheme)], None
+            if texts and graph.encoder and graph.embed:
+                embedded = Embedded(graph.embed(texts), graph.encoder, graph.embed)
+            self._classes: ClassMap | None = ClassMap(self._scheme, embedded)
+        return self._classes
+
+    def _read(self, graph: ZoneGraph) -> _Read:
+        entries, classes = Entries.of(graph), self._class_map(graph)
+        known = Knowledge.of(graph, entries) if self.settings.knowledge else Knowledge.nothing(entries)
+        prior = classes.probabilities(known.joined, known.by_text.purposes, entries.vectors)
+        prior = np.column_stack([prior, (1 - prior.sum(axis=1)).clip(0)])
+        own_evidence = {}
+        for row, wording in enumerate(zip(known.by_text.purposes, entries.symbols, strict=True)):
+            if own := classes.own_class(*wording):
+                prior[row] *= 1 - OWN_CLASS
+                prior[row, own[0]] += OWN_CLASS
+                own_evidence[row] = own[1]
+        return _Read(entries, known, prior, own_evidence)
+
+    def _tables(self, read: _Read, ngram_columns: int) -> dict[str, Table]:
+        """Give the entries' features. Kinds are matched by name, as the knowledge may have changed since the fit."""
+        entries, columns = read.entries, {str(kind): column for column, kind in enumerate(kinds())}
+        vectors = (
+            (entries.vectors - self._centre) * entries.vectors.any(axis=1, keepdims=True) * self.settings.embedding
         )
-        vectors = (vectors - self._centre) * ((used != NO_TEXT) & self.settings.embedding)[:, None]
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
-        terms = text_terms(texts if self.settings.ngrams else [""] * len(texts), [uses for _, uses in readings])
-        codes, code_of_zone = codes_of(graph.symbols)
-        return Wording(text_of_zone, vectors, terms, code_of_zone, code_terms(codes), prior)
+        texts, rows = distinct(entries.texts if self.settings.ngrams else [""] * len(entries.texts))
+        by_kind = np.pad(read.known.joined, [(0, 0), (0, 1)])[:, [columns.get(name, -1) for name in self._kinds]]
+        return {
+            "embedding": vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6),
+            "ngrams": text_terms(texts, ngram_columns)[rows],
+            "symbols": symbol_terms(entries.symbols) * np.float32(SYMBOL_SCALE),
+            "kinds": np.sqrt(by_kind) * np.float32(KIND_SCALE),
+            "constant": np.full((len(rows), 1), CONSTANT, dtype=np.float32),
+        }
 
-    def _opinions(self, wording: Wording, fit_of_zone: Indices) -> Floats:
-        taught, explained = np.split(self._ridge.scores(wording, fit_of_zone).T, 2)
-        return _as_opinions(taught, wording.prior.T - explained)
+    def _by_zone(self, graph: ZoneGraph, entries: Entries, by_entry: Floats) -> tuple[Floats, Any]:
+        """Give each zone its entry's answer. Without a text, shape and neighbours fill in what that leaves open."""
+        found, classes = by_entry[entries.of_zone], _sure_classes(graph, entries, by_entry)
+        blank = np.isin(entries.of_zone, entries.blank)
+        found[blank] = np.eye(found.shape[1], dtype=np.float32)[-1]
+        is_open = (
+            (graph.text_rows == NO_TEXT)
+            & (found[:, -1] > 1 - SURE)
+            & (np.diff(graph.weights.indptr) > 0 if self.settings.neighbours else True)
+        )
+        by_context = np.zeros(len(graph), dtype=bool)
+        for context, marked, pools in (
+            (self._blank, blank, np.arange(len(graph))),
+            (self._coded, ~blank, entries.of_zone),
+        ):
+            if len(rows := np.flatnonzero(is_open & marked)) and len(context.weights):
+                found[rows, :-1] += found[rows, -1:] * context.probabilities(graph, rows, classes, pools[rows])
+                by_context[rows], found[rows, -1] = found[rows, -1] > 0.5, 0
+        return found, by_context
 
-    def _inputs(self, graph: ZoneGraph, rows: Indices, opinions: Floats, classes: Floats) -> Inputs:
-        """Offer a constant, each class's score (one class can speak for another), then shape and neighbours."""
-        own = opinions.take(rows, axis=-1)
-        shape = context.shape_features(self._shapes(graph)[rows])
-        neighbours = context.neighbour_features(graph, classes * self.settings.neighbours)[rows]
-        return Inputs(own, np.vstack([np.ones_like(own[0, :1]), 3 * own[0], shape.T, neighbours.T]))
-
-    def _blank_inputs(self, graph: ZoneGraph, rows: Indices, opinions: Floats, classes: Floats) -> Inputs:
-        inputs = self._inputs(graph, rows, opinions, classes)
-        peers = context.peer_opinions(graph, rows, classes * self.settings.neighbours, self._shapes(graph))
-        return Inputs(np.vstack([inputs.opinions, peers]), np.vstack([inputs.features, *peers]))
-
-    def _shapes(self, graph: ZoneGraph) -> Floats:
-        return context.shape_scores(graph, self._shape_scale) * np.float32(self.settings.shape)
+    def _explanation(
+        self, known: Explanation, own_evidence: str | None, by_votes: bool, by_context: bool
+    ) -> Explanation:
+        if by_votes:
+            return Explanation(evidence="the labels of other zones of its legend entry")
+        if by_context:
+            return Explanation(evidence="its shape and neighbours", doubt="only its shape and neighbours tell")
+        if own_evidence:
+            return known._replace(evidence=own_evidence, doubt=None)
+        return known._replace(
+            evidence=known.evidence or ("labelled zones that read like it" if self._learner.weights else None)
+        )
 
 
-def _needed(graph: ZoneGraph, rows: Indices) -> Indices:
-    """List the zones that the answers for `rows` depend on."""
-    return np.union1d(graph.surroundings(rows, 1), graph.surroundings(rows[graph.text_rows[rows] == NO_TEXT], 2))
-
-
-def _as_opinions(taught: Floats, left: Floats) -> Floats:
-    """Give what the labels teach, what is left of the prior, and the logarithm of both: (3, classes, zones)."""
-    return np.stack([taught, left, np.log((taught + left).clip(0) + 0.1 / len(left))])
-
-
-def _by_wording(opinions: Floats) -> Floats:
-    return Stack.trusting(WORDING_TRUST, opinions.shape[1]).probabilities(Inputs(opinions, opinions[0]))
-
-
-def _likely_classes(graph: ZoneGraph, opinions: Floats) -> Floats:
-    """Give what each zone's wording alone says of its class; zeros where it has neither text nor symbol."""
-    classes = _by_wording(opinions)
-    classes[(graph.text_rows == NO_TEXT) & (graph.symbols == "")] = 0
+def _sure_classes(graph: ZoneGraph, entries: Entries, by_entry: Floats) -> Floats:
+    """Mark each zone's label, or else its entry's class if that is sure. Other zones get a row of zeros."""
+    classes = (by_entry[:, :-1] > SURE).astype(np.float32)
+    classes[entries.blank] = 0
+    classes = classes[entries.of_zone]
+    classes[graph.labelled] = np.eye(classes.shape[1])[graph.labels[graph.labelled]]
     return classes
 
 
-def _balanced(graph: ZoneGraph) -> tuple[Indices, Floats]:
-    """Thin and weigh zones so that neither copies nor large classes swamp the loss. A region's text weighs about 1."""
-    texts = context.group_numbers(graph.regions, graph.text_rows).max() + 1
-    rows, weights = thin_copies(graph, graph.labelled, STACK_ZONES)
-    weights = weights * np.bincount(graph.labels[rows], weights)[graph.labels[rows]] ** (BALANCE - 1)
-    return rows, (weights * texts / weights.sum()).astype(np.float32)
+def _copy_votes(graph: ZoneGraph, entries: Entries) -> Floats:
+    """Count the labels of the other zones of each zone's entry."""
+    own = graph.labelled, graph.labels[graph.labelled]
+    counts = np.zeros((len(entries.zones), len(graph.classes) + 1), dtype=np.float32)
+    np.add.at(counts, (entries.of_zone[own[0]], own[1]), 1)
+    counts[entries.blank] = 0
+    votes = counts[entries.of_zone]
+    votes[own] -= 1
+    return votes.clip(0)
 
 
-def _hide_texts(graph: ZoneGraph) -> ZoneGraph:
-    """Take away every text, and with it the symbol of half the zones that had one."""
-    bare = (graph.text_rows != NO_TEXT) & (graph.keys % 2 == 0)
-    return replace(graph, text_rows=np.full(len(graph), NO_TEXT), symbols=np.where(bare, "", graph.symbols))
+def _spread(probabilities: Floats) -> Floats:
+    """Share the probability of no class out among the classes."""
+    return probabilities[:, :-1] + probabilities[:, -1:] / np.float32(probabilities.shape[1] - 1)

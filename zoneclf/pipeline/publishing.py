@@ -7,14 +7,13 @@ from zoneclf.errors import ZoneclfError
 from zoneclf.knowledge.schemes import Scheme
 
 
-def publish(tx: Transaction, run_id: int, model_id: int, zones: int) -> int:
-    """Swap the staged predictions in, and count those that need review."""
+def publish(tx: Transaction, run_id: int, model_id: int, zones: int) -> None:
+    """Swap the staged predictions in."""
     tx.run("predictions.archive", run_id=run_id, model_id=model_id)
     (written,) = tx.rows("predictions.publish", run_id=run_id, model_id=model_id)
     if written["zones"] != zones:  # a server that crashes forgets what was staged
         raise ZoneclfError(f"Only {written['zones']} of {zones} predictions arrived, so none was kept. Run it again.")
     tx.run("progress.refresh_statistics", table="prediction", written=zones)
-    return int(written["needs_review"])
 
 
 def adopt_scheme(tx: Transaction, dataset: str, scheme: Scheme, plans: Sequence[Row]) -> None:
@@ -35,3 +34,4 @@ def note_progress(tx: Transaction, model_id: int, plans: Sequence[Row]) -> None:
         revisions=[plan["revision"] for plan in plans],
         label_revisions=[plan["label_revision"] for plan in plans],
     )
+    tx.run("predictions.note_labels", plans=[plan["id"] for plan in plans])

@@ -22,8 +22,8 @@ from zoneclf.models.classifier import Classifier
 from zoneclf.models.recipe import ModelRecipe
 
 
-def train_and_store(
-    database: Database, source: GraphSource, scheme: Scheme, recipe: ModelRecipe, fingerprint: str
+def fit_and_store(
+    database: Database, source: GraphSource, scheme: Scheme, recipe: ModelRecipe, fingerprint: str, taught_by: str
 ) -> int:
     """Give the new model's id."""
     with database.transaction(snapshot=True) as tx:
@@ -40,7 +40,7 @@ def train_and_store(
             settings=Jsonb(asdict(model.settings)),
             seed=recipe.seed,
             hops=model.hops,
-            reads_labels=model.reads_plan_labels or model.reads_neighbour_labels,
+            reads_labels=model.reads_plans or model.reads_neighbour_labels,
             scheme=Jsonb(scheme.definition),
             classes=list(scheme.classes),
             review_level=recipe.review_level,
@@ -50,6 +50,7 @@ def train_and_store(
             curves=Jsonb(classifier.report.curves),
             versions=Jsonb(_versions()),
             fingerprint=fingerprint,
+            taught_by=taught_by,
             state=classifier.to_bytes(),
         )
     return model_id
@@ -65,6 +66,6 @@ def _held_out(classifier: Classifier, graph: ZoneGraph) -> Mapping[str, Any]:
 
 def _versions() -> dict[str, str]:
     """List what the encoder and the model ran on."""
-    libraries = ("numpy", "scipy", "scikit-learn", "sentence-transformers", "torch")
+    libraries = ("numpy", "scipy", "scikit-learn", "onnxruntime")
     loaded = {name: sys.modules[name].__version__ for name in sys.modules.keys() & {"xgboost", "tensorflow", "keras"}}
     return {"zoneclf": __version__, "python": platform.python_version(), **{x: version(x) for x in libraries}, **loaded}

@@ -1,1 +1,0 @@
-"""Fits models on stored zones, and writes their predictions back."""
