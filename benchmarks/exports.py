@@ -21,7 +21,7 @@ from benchmarks.harness import REAL_SETS, ZONECLF, scratch_database, scratch_fol
 from zoneclf import Dataset
 from zoneclf.synthetic import Recipe, write_file
 
-ZONES = 100_000
+ZONES = 50_000
 SCHEMA = "inspire-schemas/inspire/plu/4.0/PlannedLandUse.xsd"
 PLANS = [
     *(f"formats/{name}" for name in ("cnig/41175", "pl-app", "inspire-plu", "xplan", "imro")),
