@@ -22,10 +22,10 @@ WHERE plan_id = %(plan_id)s AND map_overlay IS NULL AND overlay_wording(zone) IS
 -- Marks a plan's overlays. Options come first, then the map. Then a wording that states one, or that suggests one
 -- on top of other zones, and last, among the largest entries, one that lies across zones which do not themselves.
 WITH entry AS MATERIALIZED (
-    SELECT entry_key, fid, area_m2, zones, chosen, is_open AND wording = ANY (%(stated)s::text[]) AS is_stated,
+    SELECT entry_key, fid, fids, area_m2, zones, chosen, is_open AND wording = ANY (%(stated)s::text[]) AS is_stated,
            is_open AND wording = ANY (%(suggested)s::text[]) AS is_suggested, is_open AND area_m2 > 0 AS may_lie_across
     FROM (
-        SELECT entry_key, (max(ARRAY[area_m2, fid]))[2]::bigint AS fid, sum(area_m2) AS area_m2, count(*) AS zones,
+        SELECT entry_key, (max(ARRAY[area_m2, fid]))[2]::bigint AS fid, array_agg(fid) AS fids, sum(area_m2) AS area_m2, count(*) AS zones,
                bool_or(map_overlay IS NULL) AS is_open, min(overlay_wording(zone) COLLATE "C") AS wording,
                bool_or(coalesce(
                    choices -> plain_wording(CASE WHEN choices IS NOT NULL THEN symbol END),
@@ -38,32 +38,33 @@ WITH entry AS MATERIALIZED (
 ), known AS MATERIALIZED (
     SELECT coalesce(array_agg(entry_key) FILTER (WHERE coalesce(chosen, is_stated)), '{}') AS overlays,
            array_agg(entry_key) FILTER (WHERE is_suggested) AS suggested,
-           sum(area_m2) FILTER (WHERE is_stated OR is_suggested) > sum(area_m2) / 2 AND bool_or(is_suggested) AS is_overlay_plan, sum(zones) AS zones
+           (sum(area_m2) FILTER (WHERE is_stated OR is_suggested) > sum(area_m2) / 2) IS true AS is_overlay_plan, sum(zones) AS zones
     FROM entry
 ), noted AS (
-    UPDATE plan SET mostly_overlays = is_overlay_plan IS true FROM known
-    WHERE id = %(plan_id)s AND mostly_overlays <> (is_overlay_plan IS true)
+    UPDATE plan SET mostly_overlays = is_overlay_plan AND suggested IS NOT NULL FROM known
+    WHERE id = %(plan_id)s AND mostly_overlays <> (is_overlay_plan AND suggested IS NOT NULL)
 ), found AS MATERIALIZED (
     SELECT DISTINCT ON (entry_key) entry_key, overlay, source
     FROM (
         SELECT entry_key, chosen AS overlay, 'option' AS source, 1 AS precedence FROM entry WHERE chosen IS NOT NULL
         UNION ALL
-        SELECT entry_key, true, 'wording', 2 FROM entry, known
-        WHERE CASE WHEN is_suggested AND may_lie_across THEN (
-            SELECT covered >= 0.5 FROM zone z, ground_beneath(z, ST_GeneratePoints(z.geom, 20, 1), overlays || suggested, is_overlay_plan IS true)
-            WHERE z.fid = entry.fid AND z.geom IS NOT NULL
-        ) ELSE is_stated END
+        SELECT entry_key, true, CASE WHEN is_on_top OR is_overlay_plan THEN 'wording' ELSE 'wording alone' END, 2
+        FROM entry, known, LATERAL (
+            SELECT area_m2 = 0 OR lies_on_top(fids, overlays || CASE WHEN is_suggested THEN suggested END, is_overlay_plan) AS is_on_top
+            WHERE is_stated OR is_suggested AND area_m2 > 0 OFFSET 0
+        ) probe
+        WHERE is_stated OR is_on_top
         UNION ALL
         SELECT entry_key, true, 'geometry', 3
         FROM (
-            SELECT entry_key, (SELECT lies_across(z, overlays) FROM zone z WHERE z.fid = largest.fid AND z.geom IS NOT NULL) AS beneath, overlays
+            SELECT entry_key, fids, (SELECT lies_across(z, overlays) FROM zone z WHERE z.fid = largest.fid AND z.geom IS NOT NULL) AS beneath, overlays
             FROM known, LATERAL (
                 SELECT * FROM entry WHERE may_lie_across AND chosen IS NULL AND is_stated IS NOT true
                 ORDER BY area_m2 DESC, entry_key LIMIT 20 + known.zones / 50
             ) largest
             OFFSET 0
         ) probed
-        WHERE CASE WHEN beneath IS NOT NULL THEN (
+        WHERE CASE WHEN beneath IS NOT NULL THEN lies_on_top(fids, overlays, false) AND (
             SELECT avg((lies_across(z, overlays) IS NULL)::int) > 0.5 FROM zone z WHERE z.fid = ANY (beneath[:5])
         ) END
     ) verdicts

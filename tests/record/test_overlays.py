@@ -58,16 +58,17 @@ def test_areas_by_region_and_within_polygons_give_the_share_to_review(town):
 
 
 @pytest.mark.parametrize(
-    ("name", "shape", "is_overlay"),
+    ("name", "shape", "source"),
     [
-        ("Flood Hazard District", box(120, 20, 150, 50), True),
-        ("Flood Hazard District", box(300, 0, 400, 100), False),
-        ("Sensitive Wildlife Overlay", box(300, 0, 400, 100), True),
+        ("Flood Hazard District", box(120, 20, 150, 50), "wording"),
+        ("Flood Hazard District", box(300, 0, 400, 100), None),
+        ("Sensitive Wildlife Overlay", box(300, 0, 400, 100), "wording alone"),
     ],
 )
-def test_a_wording_that_only_suggests_an_overlay_needs_zones_beneath_it(town, name, shape, is_overlay):
+def test_a_wording_that_only_suggests_an_overlay_needs_zones_beneath_it(town, name, shape, source):
     town.load(with_zone(town, "X7", shape, name))
-    assert overlays(town) == ({"X7": "wording"} if is_overlay else {})
+    assert overlays(town) == ({"X7": source} if source else {})
+    assert any(town.along("needs_review")) == (source == "wording alone")
 
 
 def test_a_file_of_overlays_is_recognised_whichever_plan_comes_first(town):

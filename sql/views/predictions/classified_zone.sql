@@ -38,5 +38,6 @@ CROSS JOIN LATERAL (
                 WHEN is_stray THEN 'its label is no class'
                 WHEN p.needs_review THEN coalesce(p.review_reason, 'low confidence')
                 WHEN passage.confidence < 0.8 AND z.known_label IS NULL THEN 'the passage may not be this zone''s'
+                WHEN z.found_overlay_by = 'wording alone' AND z.reviewed_overlay IS NULL THEN 'it reads as an overlay, but lies on no zone'
            END AS reason
 ) doubt;
