@@ -59,18 +59,19 @@ def labels_by_id(dataset: Dataset, plans: int) -> Work:
 
 
 def areas_under(dataset: Dataset, count: int, **options: Any) -> Work:
-    dataset.ingest(save(plan := squares(count)))
+    plan = squares(count)
+    dataset.ingest(save(plan.set_geometry(plan.buffer(-5))))
     for number in range(2):
-        outline = plan.union_all().buffer(10 * number).segmentize(100)
+        outline = plan.union_all().buffer(10 * number).segmentize(100 / count**0.5 * 20)
         dataset.ingest(save(zones([outline]), f"cover{number}"), new_plan=True, **options)
     return dataset.area_by_class
 
 
-def heap_again(dataset: Dataset, count: int, shift_m: float = 3) -> Work:
+def heap_again(dataset: Dataset, count: int, shift_m: float = 1) -> Work:
     chance = random.Random(0)
     heap = zones([shapely.Point(chance.uniform(0, 200), chance.uniform(0, 200)).buffer(500) for _ in range(count)])
     dataset.ingest(save(heap))
-    return partial(dataset.ingest, save(heap, shift_m=shift_m), replace=True)
+    return partial(dataset.ingest, save(heap, shift_m=shift_m))
 
 
 def redrawn(dataset: Dataset, count: int, shift_m: float) -> Work:
@@ -112,6 +113,7 @@ CASES: dict[str, tuple[str, int, Callable[[Dataset, int], Work]]] = {
     "overlays": ("`area_by_class` under two covering overlays", 400, partial(areas_under, overlay="all")),
     "overlaps": ("The same under two covering plans of base zones", 400, areas_under),
     "heap": ("Second ingest of overlapping polygons without ids", 100, heap_again),
+    "heap-moved": ("The same, all moved by 20 m", 100, partial(heap_again, shift_m=20)),
     "slivers": ("Second ingest, all redrawn by 0.3 m", 1000, partial(redrawn, shift_m=0.3)),
     "rezoned": ("Second ingest, all moved by 20 m", 1000, partial(redrawn, shift_m=20)),
     "decisions": ("A table of decisions on all entries and a quarter of the zones", 1000, decisions),

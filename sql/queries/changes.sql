@@ -33,9 +33,8 @@ WITH new AS MATERIALIZED (
     WHERE z.plan_id = %(plan_id)s AND z.geom IS NOT NULL AND NOT z.overlay AND (former.fid IS NOT NULL OR NOT EXISTS (SELECT FROM pair WHERE pair.fid = z.fid))
 ), taken AS MATERIALIZED (
     SELECT old_fid, fid, piece, true AS is_cut
-    FROM new, ST_Dump(coalesce(ST_Difference(geom, former_geom), geom)) gained, LATERAL (
-        SELECT * FROM ground_taken(gained.geom) WHERE without_slivers(gained.geom) IS NOT NULL OFFSET 0
-    ) found
+    FROM new, ST_Dump(CASE WHEN former_geom IS NULL THEN geom ELSE wide_parts(ST_Difference(geom, former_geom)) END) gained,
+         ground_taken(gained.geom)
     WHERE is_redrawn
     UNION ALL
     SELECT fid, fid, CASE WHEN is_redrawn THEN ST_CollectionExtract(ST_Intersection(geom, former_geom), 3) ELSE geom END, is_redrawn

@@ -63,6 +63,10 @@ WHERE id = %(plan_id)s;
 -- Notes that a plan's file now lies elsewhere.
 UPDATE plan SET source_path = %(path)s WHERE id = %(plan_id)s;
 
+-- name: hold_plan
+-- Makes reviews of a plan wait while its zones are written. They take the same lock first, so the two cannot deadlock.
+SELECT FROM plan WHERE id = %(plan_id)s FOR NO KEY UPDATE;
+
 -- name: forget_fingerprint
 -- Makes the next ingest of a plan read its files again.
 UPDATE plan SET source_fingerprint = NULL WHERE id = %(plan_id)s;
@@ -174,14 +178,16 @@ WHERE %(anywhere)s OR (
 -- name: list_unpaired
 -- The stored zones that are still without a successor.
 CREATE TEMPORARY TABLE unpaired ON COMMIT DROP AS
-SELECT fid, key, zone_id, symbol, map_text, ST_Dimension(shape) AS dimension, footprint(shape) AS ground, box_point(shape) AS box
+SELECT fid, key, zone_id, symbol, map_text, ST_Dimension(shape) AS dimension, footprint(shape) AS ground, box_point(shape) AS box,
+       CASE WHEN count(*) OVER (PARTITION BY symbol) <= 12 THEN hashtext(symbol) END AS rare_symbol
 FROM zone, coalesce(geom, line_geom, point_geom) AS shape
 WHERE plan_id = %(plan_id)s AND NOT EXISTS (SELECT FROM pair WHERE pair.fid = zone.fid);
 
 -- name: index_unpaired
--- Each new zone is compared with a few of them only, however many lie on one another.
+-- However many lie on one another, a new zone is compared with few: the nearest in place and size, and those of a rare symbol.
 CREATE INDEX ON unpaired USING gist (box gist_geometry_ops_nd);
-ANALYZE unpaired (fid);
+CREATE INDEX ON unpaired (rare_symbol);
+ANALYZE unpaired (fid, rare_symbol);
 
 -- name: pair_by_overlap
 -- Pairs the rest that fit each other better than any other zone. They share over half of the larger's ground or, with the
@@ -195,7 +201,13 @@ WITH new AS MATERIALIZED (
            coalesce(reads_alike(old.symbol, new.symbol), reads_alike(old.map_text, new.map_text), false) AS same_wording,
            (old.zone_id = new.zone_id) IS true AS same_id, ST_Area(new.ground) AS new_area, ST_Area(old.ground) AS old_area,
            ST_Area(ST_Intersection(new.ground, old.ground)) AS shared
-    FROM new, LATERAL (SELECT * FROM unpaired ORDER BY box <<->> new.box LIMIT 6) old
+    FROM new, LATERAL (
+        SELECT DISTINCT ON (fid) * FROM (
+            (SELECT * FROM unpaired ORDER BY box <<->> new.box LIMIT 6)
+            UNION ALL
+            (SELECT * FROM unpaired WHERE rare_symbol = hashtext(new.symbol))
+        ) near
+    ) old
     WHERE old.ground && new.ground AND old.dimension = new.dimension
 )
 INSERT INTO pair (position, fid)
@@ -208,6 +220,10 @@ FROM (
     WHERE shared > CASE WHEN same_wording OR same_id THEN least(old_area, new_area) ELSE greatest(old_area, new_area) END / 2
 ) ranked
 WHERE for_new = 1 AND for_old = 1;
+
+-- name: drop_paired
+-- Leaves the stored zones that another round may pair.
+DELETE FROM unpaired WHERE fid IN (SELECT fid FROM pair);
 
 -- name: count_kept
 -- The plan's stored zones, and how many stay: as themselves, or under their id close by. An id far away is another plan's.

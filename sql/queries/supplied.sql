@@ -9,8 +9,8 @@ SELECT id, path, kind, named_region, first_region, whole_plan, position, digest,
 FROM supplied_file WHERE plan_id = %(plan_id)s ORDER BY position;
 
 -- name: plan
--- A plan's names.
-SELECT dataset, name FROM plan WHERE id = %(plan_id)s;
+-- A plan's names. Its reviews wait from here on, as they do during an ingest of its map.
+SELECT dataset, name FROM plan WHERE id = %(plan_id)s FOR NO KEY UPDATE;
 
 -- name: zones
 -- What rows and passages are matched to. A short text of the map serves as the zone's name.

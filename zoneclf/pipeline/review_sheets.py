@@ -9,7 +9,7 @@ from zoneclf.ingest.options import IngestOptions
 from zoneclf.ingest.reports import Failure, IngestResult
 from zoneclf.literal_paths import printable_name
 from zoneclf.named_files import split_owner
-from zoneclf.pipeline import inputs
+from zoneclf.pipeline.classes import choose_scheme
 from zoneclf.pipeline.context import Context
 from zoneclf.pipeline.decisions import has_reviews, review_from
 
@@ -34,7 +34,7 @@ def store(context: Context, sheet: Path, encoding: str | None) -> IngestResult:
             return IngestResult()
         has_classes = tx.value("reviews.has_classes", dataset=context.name)
     if not has_classes:  # nothing has been predicted yet
-        classes = list(inputs.choose_scheme(context, None).classes)
+        classes = list(choose_scheme(context, None).classes)
         with context.database.transaction() as tx:
             tx.run("ingest.register_labels", dataset=context.name, labels=classes)
     try:

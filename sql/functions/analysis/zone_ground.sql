@@ -18,13 +18,15 @@ BEGIN
         -- Each pair is tested once, from its larger zone, which PostGIS then prepares only once.
         -- The dataset is checked outside the subquery, or the planner may read all of a small one for each of its zones.
         SELECT a.fid, a.valid_from, b.fid AS other_fid, b.valid_from AS other_from,
-               CASE WHEN ST_Covers(a.geom, b.geom) THEN b.geom ELSE zoneclf_store.without_slivers(ST_Intersection(a.geom, b.geom)) END AS common
+               CASE WHEN (b.perimeter_m, b.fid) >= (a.perimeter_m, a.fid) AND b.fid = ANY (fids) THEN NULL
+                    WHEN ST_Covers(a.geom, b.geom) THEN b.geom
+                    WHEN ST_Covers(b.geom, a.geom) THEN a.geom
+                    WHEN ST_Relate(a.geom, b.geom, '2********') THEN zoneclf_store.without_slivers(ST_Intersection(a.geom, b.geom))
+               END AS common
         FROM wanted a, LATERAL (
             SELECT b.fid, b.dataset, b.valid_from, b.perimeter_m, b.geom FROM valid b WHERE b.geom && a.geom AND NOT b.overlay OFFSET 0
         ) b
-        WHERE NOT a.overlay AND b.dataset = $1 AND CASE
-            WHEN (b.perimeter_m, b.fid) < (a.perimeter_m, a.fid) OR b.fid <> ALL (fids) THEN ST_Relate(a.geom, b.geom, '2********')
-        END
+        WHERE NOT a.overlay AND b.dataset = $1
     ), claim AS MATERIALIZED (
         SELECT side.fid, ST_Union(common) FILTER (WHERE loses) AS lost,
                ST_Union(common) FILTER (WHERE NOT loses AND (valid_from <> other_from) IS NOT true) AS disputed

@@ -12,6 +12,8 @@ from zoneclf.ingest.reports import PlanReport
 from zoneclf.ingest.storing.identity import MovedFileError, Origin
 from zoneclf.ingest.storing.records import ROW_TYPES, Features
 
+_OVERLAP_ROUNDS = 3  # a zone whose best fit went to another may still fit one that is left
+
 
 def add(tx: Transaction, plan: Row, origin: Origin, features: Features, options: IngestOptions) -> PlanReport:
     """Copy the zones of a new plan straight into their table."""
@@ -39,6 +41,7 @@ def update(tx: Transaction, plan: Row, origin: Origin, features: Features, optio
     if not (succeeds or options.get("replace")):
         _refuse_large_removal(tx, plan, notes)
     _take_turn(tx, origin.dataset)
+    tx.run("ingest.hold_plan", plan_id=plan["id"])
     if spellings := _spellings(tx, origin.dataset, features):
         tx.run("ingest.respell_incoming", spellings=spellings)
     if origin.digest and plan["source_digest"] in (origin.digest, None):
@@ -71,7 +74,11 @@ def _pair(tx: Transaction, plan_id: int, unpaired: int, *, same_file: bool) -> N
     if unpaired:
         tx.run("ingest.list_unpaired", plan_id=plan_id)
         tx.run("ingest.index_unpaired")
-        tx.run("ingest.pair_by_overlap")
+        for _ in range(_OVERLAP_ROUNDS):
+            paired = tx.run("ingest.pair_by_overlap").rowcount
+            if not (paired and (unpaired := unpaired - paired)):
+                break
+            tx.run("ingest.drop_paired")
 
 
 def _refuse_large_removal(tx: Transaction, plan: Row, notes: tuple[str, ...]) -> None:
