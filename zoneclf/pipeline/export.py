@@ -12,10 +12,12 @@ from zoneclf.errors import InputError
 from zoneclf.literal_paths import printable_name
 from zoneclf.options import checked, flag, pick
 from zoneclf.pipeline import inputs
+from zoneclf.pipeline.classes import choose_scheme
 from zoneclf.pipeline.context import Context
 
 if TYPE_CHECKING:
     import networkx as nx
+    import pyarrow as pa
     from pandas import DataFrame
 
     from zoneclf.export.contents import Contents
@@ -102,7 +104,8 @@ def export(context: Context, out: str | Path, **options: Unpack[ExportOptions]) 
     context.settings()
     with draft_of(path, overwrite=options.get("overwrite", False), folder=suffix == ".graph") as draft:
         if suffix in GRAPH_WRITERS:
-            pkgutil.resolve_name(GRAPH_WRITERS[suffix])(graph := _graph(context), draft)
+            graph, names = _graph(context)
+            pkgutil.resolve_name(GRAPH_WRITERS[suffix])(graph, draft, names)
             return ExportResult(path, len(graph))
         from zoneclf.export.contents import survey
 
@@ -136,7 +139,8 @@ def to_networkx(context: Context, *, embeddings: bool = True) -> "nx.DiGraph[int
     """Give the graph with a node for each zone, named by its fid, and a weighted edge for each direction."""
     from zoneclf.graph import exchange
 
-    return exchange.to_networkx(_graph(context), embeddings)
+    graph, names = _graph(context)
+    return exchange.to_networkx(graph, embeddings, names)
 
 
 def _write(contents: "Contents", draft: Path, suffix: str, options: ExportOptions) -> dict[str, Any]:
@@ -164,10 +168,13 @@ def _write_tables(tables: "Tables", draft: Path, suffix: str) -> list[str]:
     return pkgutil.resolve_name(TABLE_WRITERS[suffix])(tables, draft) or []
 
 
-def _graph(context: Context) -> "ZoneGraph":
+def _graph(context: Context) -> "tuple[ZoneGraph, pa.Table]":
+    """Load the dataset's graph, and the names of each zone's plan and region."""
     from zoneclf.graph.batches import load_graph
+    from zoneclf.graph.exchange import load_names
 
     with context.locked():
-        source, scheme = inputs.refresh(context, inputs.dataset_inputs(context)), inputs.choose_scheme(context, None)
+        source, scheme = inputs.refresh(context, inputs.dataset_inputs(context)), choose_scheme(context, None)
         with context.database.transaction(snapshot=True) as tx:
-            return load_graph(tx, source, scheme)
+            graph = load_graph(tx, source, scheme)
+            return graph, load_names(tx, graph)
