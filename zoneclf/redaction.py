@@ -8,9 +8,9 @@ SECRET_PARAMETER = (
     r"|key|sig|auth|authorization|jwt|pwd|expires|x-(?:amz|goog)-[\w-]+"
 )
 _PASSWORD = re.compile(r"(:/+[^\s/:@]*:)\S*(?=@)|(password\s*=\s*)(?:'(?:\\.|[^'\\])*'|[^\s&\"]+)", re.IGNORECASE)
-_TOKEN = re.compile(rf"([?&](?:{SECRET_PARAMETER})=)[^\s&\"']+", re.IGNORECASE)
+_TOKEN = re.compile(rf"([?&](?:{SECRET_PARAMETER})=)[^\s&\"']+|(https?://)[^\s/:@]+(?=@)", re.IGNORECASE)
 
 
 def redact(text: str) -> str:
     """Hide the password or token of any URL or connection string in a text."""
-    return _TOKEN.sub(r"\1***", _PASSWORD.sub(r"\1\2***", text))
+    return _TOKEN.sub(r"\1\2***", _PASSWORD.sub(r"\1\2***", text))

@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 from zoneclf.errors import InputError
+from zoneclf.ingest.sources import workspace
 
 PLANS = "SELECT plan, zones FROM zoneclf.plans ORDER BY 1"
 
@@ -106,3 +107,11 @@ def test_a_table_must_name_its_plan_among_several(dataset, sql, blocks, save, tm
     assert sql(PLANS) == []
     dataset.ingest(files, labels=f"b={table}")
     assert sql("SELECT plan, symbol FROM zoneclf.zones WHERE label = 'housing'") == [("b", "1MN")]
+
+
+def test_a_map_with_a_supplied_table_is_unpacked_once(dataset, blocks, save, tmp_path, monkeypatch):
+    copied, copy = [], workspace.copy_or_unpack
+    monkeypatch.setattr(workspace, "copy_or_unpack", lambda path, folder: copied.append(path) or copy(path, folder))
+    (table := tmp_path / "texts.csv").write_text("symbol,text\n1MN,houses\n")
+    assert dataset.ingest(path := save(blocks(), "plan.shp.zip"), provisions=table).plans[0].zones == 4
+    assert copied == [path]

@@ -157,6 +157,15 @@ def test_a_drawing(read, write):
         read(write("cut.dxf", content[:-60]), crs="EPSG:2180")
 
 
+def test_a_microstation_drawing_and_topojson(read, blocks, save, write):
+    drawing = save(blocks(2)[["geometry"]], "plan.dgn", driver="DGN")
+    assert read(drawing, crs="EPSG:2180").areas_m2 == [HECTARE] * 2
+    zone = {"type": "Polygon", "arcs": [[0]], "properties": {"symbol": "A"}}
+    topology = {"type": "Topology", "objects": {"zones": {"type": "GeometryCollection", "geometries": [zone]}}}
+    ring = shapely.get_coordinates(blocks(1).to_crs(4326).geometry).tolist()
+    assert read(write("plan.json", topology | {"arcs": [ring]})).areas_m2 == [HECTARE]
+
+
 def test_a_layer_of_closed_lines_holds_areas(read, blocks, save):
     zones = blocks(2)
     zones.loc[1, "geometry"] -= zones.centroid[1].buffer(25, cap_style="square")
@@ -239,9 +248,11 @@ def test_kml_folders_and_descriptions(read, write):
     }
     body = "".join(f"<Folder><name>{name}</name>{content}</Folder>" for name, content in folders.items())
     path = write("plan.kml", f'<kml xmlns="http://www.opengis.net/kml/2.2"><Document a:b="">{body}</Document></kml>')
-    options = {"symbol_field": "код", "text_field": ["use", "description"]}
+    options = {"symbol_field": "код", "text_field": ["use"]}
     found = read(path, **options)
-    assert found.rows == [("R", "Homes & flats"), ("C", "Shops"), ("A", "Farms Kept open.")]
+    assert found.rows == [("R", "Homes & flats"), ("C", "Shops"), ("A", "Farms")]
+    described = ["R\nHomes & flats", "C\nShops", "A\nFarms\nKept open."]
+    assert [text for _, text in read(path, text_field=["description"]).rows] == described
     assert [each["folder"] for each in found.attributes] == ["North", "North", "South"]
     assert "left out: Labels" in found.notes
     assert read(path, layer="south", **options).rows == found.rows[2:]

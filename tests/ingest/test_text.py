@@ -47,6 +47,15 @@ def test_half_a_letter_at_the_end_of_a_field_is_dropped(read, blocks, save, lett
     assert texts(read(path)) == [start]
 
 
+@pytest.mark.parametrize("suffix", ["shp", "gpkg", "fgb"])
+def test_a_text_that_was_cut_to_another_width_is_still_utf8(read, blocks, save, suffix):
+    whole = ["Tereny leśne", "Tereny zabudowy mieszkaniowej i us"]
+    path = save(blocks(2, text=[whole[0], f"{whole[1]}@"]), f"plan.{suffix}")
+    table = path.with_suffix(".dbf") if suffix == "shp" else path
+    table.write_bytes(table.read_bytes().replace(b" us@", b" us\xc5"))
+    assert sorted(texts(read(path))) == whole
+
+
 @pytest.mark.parametrize("suffix", ["geojson", "gml", "kml", "csv"])
 @pytest.mark.parametrize("encoding", ["cp1250", "utf-16", "utf-8-sig"])
 def test_a_text_file_that_is_not_the_utf8_that_it_should_be(read, blocks, save, suffix, encoding):

@@ -15,9 +15,10 @@ from zoneclf.ingest.readers.layers import Batch, Layer, NoZonesError
 _FOLDER_FIELD = "folder"
 _DISPLAY_FIELDS = ("altitudeMode", "tessellate", "extrude", "visibility", "drawOrder", "icon", "snippet")
 _OWN_FIELDS = ("id", "name", "description", "timestamp", "begin", "end", *map(str.lower, _DISPLAY_FIELDS))
+_NULL = re.compile(r"<Null>|&lt;Null&gt;")  # as ArcGIS writes an empty field
 _TAG = re.compile(r"</?[a-zA-Z][^>]*>")
 _LABELLED_LINE = re.compile(r"([^\W\d][\w .-]{0,39}?)\s*[:=]\s+(.+)")
-_LINE_BREAKS = ("br", "p", "div", "li", "tr", "table", "h1", "h2", "h3", "h4", "dd")
+_LINE_BREAKS = ("br", "p", "div", "li", "tr", "td", "table", "h1", "h2", "h3", "h4", "dd")
 
 
 def layers(copy: Path, encoding: str | None) -> list[Layer]:
@@ -83,7 +84,7 @@ def _field_name(name: str, names: dict[str, str]) -> str:
 
 
 def _take_fields(placemark: Any) -> dict[str, str]:
-    """Take a placemark's fields out of its data and its description, which keeps its other words with no markup."""
+    """Take a placemark's fields out of its data and its description, which keeps its words with no markup."""
     fields: dict[str, str] = {}
     if (description := placemark.find("{*}description")) is not None:
         inner = "".join([description.text or "", *(etree.tostring(each, encoding="unicode") for each in description)])
@@ -98,8 +99,8 @@ def _take_fields(placemark: Any) -> dict[str, str]:
 
 
 def _read_balloon(markup_text: str) -> tuple[dict[str, str], str]:
-    """Give the fields in a description's table or in its lines such as `Zone: R-1`, and its other words."""
-    page = html.fromstring(f"<div>{markup_text.replace('<Null>', '')}</div>")
+    """Give the fields in a description's table or lines such as `Zone: R-1`, and its words without their names."""
+    page = html.fromstring(f"<div>{_NULL.sub('', markup_text)}</div>")
     etree.strip_elements(page, "script", "style", "title", with_tail=False)
     fields = {}
     for table in [each for each in page.iter("table") if each.find(".//table") is None]:
@@ -109,14 +110,14 @@ def _read_balloon(markup_text: str) -> tuple[dict[str, str], str]:
         )
         pairs = list(zip(*rows, strict=True)) if is_across else [row for row in rows if len(row) == 2]
         fields.update({name.rstrip(":= "): value for name, value in pairs})
-        for row, cells in zip(list(table.iter("tr")), rows, strict=True):
-            if is_across or len(cells) == 2:
-                row.drop_tree()
+        names = table.xpath("(.//tr)[1]/*" if is_across else ".//tr[count(th | td) = 2]/*[1]")
+        for cell in names:
+            cell.drop_tree()
     for element in page.iter(*_LINE_BREAKS):
         element.text, element.tail = (f"\n{each or ''}" for each in (element.text, element.tail))
     lines = [line for each in page.text_content().splitlines() if (line := " ".join(each.split()))]
     labelled = [found for line in lines if (found := _LABELLED_LINE.fullmatch(line))]
     if len(labelled) > 1:
         fields.update({found[1]: found[2] for found in labelled})
-        lines = [line for line in lines if not _LABELLED_LINE.fullmatch(line)]
+        lines = [found[2] if (found := _LABELLED_LINE.fullmatch(line)) else line for line in lines]
     return fields, "\n".join(lines)

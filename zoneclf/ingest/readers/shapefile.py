@@ -40,23 +40,15 @@ def layers(copy: Path, encoding: str | None) -> list[Layer]:
             "A table that was edited on its own does this. Export the map again."
         )
     stated = _stated_encoding(copy.with_suffix(".cpg"), language)
-    cells = np.memmap(table, np.uint8, "r+", header_bytes, (rows, row_bytes)) if rows * row_bytes else np.zeros((0, 0))
+    cells = np.memmap(table, np.uint8, "r", header_bytes, (rows, row_bytes)) if rows * row_bytes else np.zeros((0, 0))
     columns = list(_columns(descriptors, cells))
     names = [descriptors[start : start + 11].partition(b"\0")[0] for start in range(0, len(descriptors) - 31, 32)]
     codec = text.encoding_of(_texts(names, columns, stated), encoding, stated)
-    for column in columns if codec == "utf-8" else ():
-        _blank_half_letters(column)
     if codec == "utf-8":
-        _blank_half_letters(np.memmap(table, np.uint8, "r+", 32, (len(names), 32))[:, :10], 0)
+        _drop_half_letters(np.memmap(table, np.uint8, "r+", 32, (len(names), 32))[:, :10])
     gdal.refuse_links(copy)
-    return [
-        replace(
-            gdal.layer(
-                copy, 0, encoding, encoding=_GDAL_NAMES.get(codec, codec.upper().replace("ISO8859", "ISO-8859"))
-            ),
-            notes=text.notes(codec, encoding, stated),
-        )
-    ]
+    layer = gdal.layer(copy, 0, codec, encoding=_GDAL_NAMES.get(codec, codec.upper().replace("ISO8859", "ISO-8859")))
+    return [replace(layer, notes=text.notes(codec, encoding, stated))]
 
 
 def _is_whole(path: Path) -> bool:
@@ -96,6 +88,7 @@ def _texts(names: list[bytes], columns: list[NDArray[Any]], stated: str | None) 
             yield cell if whole.isascii() and stated != "utf-8" else whole
 
 
-def _blank_half_letters(column: NDArray[Any], blank: int = ord(" ")) -> None:
-    for row in np.flatnonzero(column[:, -1] > 127):
-        column[row, len(text.whole_letters(bytes(column[row]))) :] = blank
+def _drop_half_letters(names: NDArray[Any]) -> None:
+    """Mend the names of fields, which are cut to 10 bytes."""
+    for row in np.flatnonzero(names[:, -1] > 127):
+        names[row, len(text.whole_letters(bytes(names[row]))) :] = 0

@@ -43,7 +43,7 @@ def _values(column: pa.Array, encoding: str | None) -> list[Any]:
         cells = column.cast(pa.binary()).to_pylist()
         cells = [text.whole_letters(cell) if cell and len(cell) >= _CUT_AT_BYTES else cell for cell in cells]
         codec = text.encoding_of(dict.fromkeys(filter(None, cells)), encoding)
-        return [cell and cell.decode(codec) for cell in cells]
+        return [cell and text.whole_letters(cell, codec).decode(codec) for cell in cells]
 
 
 def filtered(arrow_batches: Iterable[pa.RecordBatch], where: str | None) -> Iterator[pa.RecordBatch]:

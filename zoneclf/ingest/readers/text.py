@@ -18,6 +18,7 @@ _EAST_ASIAN = ("cp932", "cp949", "gb18030", "big5hkscs")
 _SUPERSETS = {None: None, "ascii": None, "utf-8": None, "iso8859-1": "cp1252", "gbk": "gb18030", "cp950": "big5hkscs"}
 _NO_LETTERS = re.compile(rb"[\x00-\x26\x28-\x3f]+")  # digits and punctuation, which say nothing of a language
 _SAMPLE_BYTES = 100_000
+_CUT_FROM_BYTES = 30  # a text this long may once have been cut to the width of a field
 # A few short texts tell code pages apart poorly. So the one that a file states, or else the commonest, wins unless
 # another fits this many times better.
 _STATED_MARGIN, _COMMONEST_MARGIN = 3, 2
@@ -25,15 +26,7 @@ _STATED_MARGIN, _COMMONEST_MARGIN = 3, 2
 
 def encoding_of(texts: Iterable[bytes], asked: str | None, stated: str | None = None) -> str:
     """Name the encoding of some texts: Unicode if they are that, else the one asked for, else the likeliest."""
-    sample = bytearray()
-    for text in texts:
-        if b"\0" in text[:4]:
-            sample += text
-        elif not text.isascii():
-            sample += _NO_LETTERS.sub(b" ", text) + b" "
-        if len(sample) > _SAMPLE_BYTES:
-            break
-    if not sample:
+    if not (sample := _sample(texts)):
         return "utf-8"
     expected = codecs.lookup(asked or _SUPERSETS.get(stated, stated) or "cp1252").name
     known = [expected] if expected in chardet.registry.REGISTRY else []
@@ -45,6 +38,23 @@ def encoding_of(texts: Iterable[bytes], asked: str | None, stated: str | None = 
     margin = _STATED_MARGIN if _SUPERSETS.get(stated, stated) else _COMMONEST_MARGIN
     best = max(fits, key=lambda name: fits[name] * (margin if name == expected else 1), default=expected)
     return best if best in _UNICODE or (known and not asked) else expected
+
+
+def _sample(texts: Iterable[bytes]) -> bytes:
+    """Join the words of the texts that go beyond ASCII. A word that may end in half a letter is a last resort."""
+    sample, last_words = bytearray(), bytearray()
+    for text in texts:
+        if b"\0" in text[:4]:
+            sample += text
+        elif not text.isascii():
+            words = _NO_LETTERS.sub(b" ", text)
+            if len(text) >= _CUT_FROM_BYTES and whole_letters(text) != text:
+                words, _, last = words.rpartition(b" ")
+                last_words += last + b" "
+            sample += b"" if words.isascii() else words + b" "
+        if len(sample) > _SAMPLE_BYTES:
+            break
+    return bytes(sample or last_words)
 
 
 def codec_named(label: str) -> str | None:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -96,8 +97,7 @@ class _Query:
         ids = None
         while (page.get("exceededTransferLimit") if total is None else tally.count < total) and page["features"]:
             if ids is None:
-                listed = [] if self._can_page else self.ask(returnIdsOnly="true").get("objectIds") or []
-                ids = sorted(set(listed) - {self._id(each) for each in page["features"]})
+                ids = sorted(self._listed_ids() - {self._id(each) for each in page["features"]})
             batch, ids = ids[: (size := min(self._page_size, _IDS_A_REQUEST))], ids[size:]
             page = self._page(tally, **{"objectIds": ",".join(map(str, batch))} if batch else self._offset(tally.count))
             yield page
@@ -105,6 +105,12 @@ class _Query:
             raise InputError(
                 "The service cuts its answer off and does not give the rest. Ask its publisher for a file."
             )
+
+    def _listed_ids(self) -> set[Any]:
+        """List the object ids, if the server gives them and does not say that it pages by offset."""
+        with suppress(InputError):
+            return set() if self._can_page else set(self.ask(returnIdsOnly="true").get("objectIds") or [])
+        return set()
 
     def _offset(self, offset: int) -> dict[str, Any]:
         return {"resultOffset": offset, "resultRecordCount": self._page_size, "orderByFields": self._id_field}
