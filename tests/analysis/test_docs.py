@@ -40,6 +40,14 @@ def test_every_query_of_the_cookbook(towns, sql, tmp_path):
     found = {name: area for name, _, area in ask("Area by class within 300 m of a point")}
     assert found == areas(zones.intersection(PLACE.buffer(300, quad_segs=8)))
 
+    parcels = ask("Hectares of each class in each parcel")
+    found = {name: hectares * 10_000 for parcel, name, hectares, _ in parcels if parcel == "east"}
+    assert found == areas(zones.intersection(shapely.Point(430600, 380400).buffer(100, quad_segs=8)))
+    sizes = zones.fillna({"symbol": ""}).groupby(["region", "symbol", "text"], dropna=False).size()
+    first_entries = ask("The legend entries to check first")
+    assert len(first_entries) == 10
+    assert all(count in list(sizes[region][symbol or ""]) for region, symbol, count, *_ in first_entries)
+
     works = zones[zones.final_class == "production"].union_all().buffer(0.01)
     metres = zones[zones.final_class == "housing"].boundary.intersection(works).length.groupby(zones.region).sum()
     assert dict(ask("Where housing borders production")) == pytest.approx(dict(metres[metres > 1]), rel=0.005)
@@ -77,4 +85,8 @@ def test_every_query_of_the_cookbook(towns, sql, tmp_path):
     geopandas.GeoDataFrame({"text": ["park"]}, geometry=[PLACE.buffer(20)], crs=2180).to_file(tmp_path / "new.gpkg")
     towns.ingest(tmp_path / "new.gpkg", plan="amendment")
     assert sum(row[3] for row in ask("Where plans overlap")) == pytest.approx(PLACE.buffer(20).area, rel=0.002)
+    rezoned = geopandas.GeoDataFrame({"text": ["mine"], "label": "housing"}, geometry=[PLACE.buffer(20)], crs=2180)
+    rezoned.to_file(tmp_path / "newer.gpkg")
+    towns.ingest(tmp_path / "newer.gpkg", plan="amendment")
+    assert ask("Hectares rezoned in the last year") == [(None, "housing", pytest.approx(0.1256, rel=0.005))]
     assert not queries

@@ -3,7 +3,7 @@ SELECT e.dataset, e.plan, z.region, z.symbol, z.name, z.text, e.zones, e.area_m2
        e.needs_review, e.review_reason, d.label AS reviewed_label, z.overlay, z.overlay_source, d.overlay AS reviewed_overlay,
        z.label, z.predicted, z.runner_up, z.further_classes, z.hilucs, z.evidence, z.document, z.page, z.section,
        e.zones_with_own_review, d.reviewed_by, d.reviewed_at,
-       row_number() OVER (PARTITION BY e.dataset ORDER BY e.urgency, e.priority DESC, e.area_m2 DESC, e.fid) AS rank,
+       row_number() OVER (PARTITION BY e.dataset ORDER BY e.needs_review IS NOT true, e.urgency, e.priority DESC, e.area_m2 DESC, e.fid) AS rank,
        e.fid, z.entry
 FROM zoneclf_store.legend_entry e
 JOIN zoneclf_store.classified_zone z ON z.fid = e.fid
