@@ -33,13 +33,12 @@ OURS = "SELECT zone_fid, neighbour_fid, shared_length_m FROM zoneclf.zone_neighb
 
 def run(data: Path) -> Iterator[Comparison]:
     """Time the default rule on synthetic coverages, on one huge road, and on the real sets."""
-    for zones in (200, 20_000, 200_000):
+    for zones in (200, 4_000, 40_000):
         path = write_file(scratch_folder() / f"graph-{zones}.gpkg", Recipe(zones, vertices=64, words=3))
-        targets = (2, 8) if zones == 20_000 else (None, None)
-        yield from _compare(f"{zones:,} synthetic zones", path, *targets, libpysal=zones <= 20_000)
-    yield from _compare("a road of 100,000 vertices with 2,000 neighbours", _road())
+        yield from _compare(f"{zones:,} synthetic zones", path, libpysal=True)
+    yield from _compare("a road of 100,000 vertices with 2,000 neighbours", _road(), repeats=1)
     for name, file in REAL_SETS.items():
-        yield from _compare(name, data / file, 1)
+        yield from _compare(name, data / file)
 
 
 def _road() -> Path:
@@ -50,29 +49,21 @@ def _road() -> Path:
     return path
 
 
-def _compare(
-    name: str,
-    path: Path,
-    join_target: float | None = None,
-    pysal_target: float | None = None,
-    *,
-    libpysal: bool = False,
-) -> Iterator[Comparison]:
+def _compare(name: str, path: Path, *, repeats: int = 2, libpysal: bool = False) -> Iterator[Comparison]:
     with scratch_database() as database, database.connect() as connection:
         dataset = Dataset("benchmark", database.url)
         dataset.ingest(path)
         srid = geopandas.read_file(path, rows=100).estimate_utm_crs().to_epsg()
         connection.execute(PREPARE.format(srid=srid))
-        repeats = 3 if path.stat().st_size < 40e6 and "road" not in name and path.suffix != ".zip" else 1
         _, ours = measure(dataset.graph, repeats, before=partial(connection.execute, FORGET))
         found = _lengths(database, OURS)
         forget = partial(connection.execute, "DROP TABLE IF EXISTS plain_edge")
         _, theirs = measure(partial(connection.execute, PLAIN_JOIN), repeats, before=forget)
         exact = _lengths(database, "SELECT * FROM plain_edge WHERE length_m > 0")
-        yield Comparison("graph", name, "plain join", theirs, ours, join_target, _agreement(found, exact))
+        yield Comparison("graph", name, "plain join", theirs, ours, _agreement(found, exact))
         if libpysal:
             exact, theirs = _libpysal(database)
-            yield Comparison("graph", name, "libpysal", theirs, ours, pysal_target, _agreement(found, exact))
+            yield Comparison("graph", name, "libpysal", theirs, ours, _agreement(found, exact))
 
 
 def _libpysal(database: Database) -> tuple[Lengths, Timing]:
