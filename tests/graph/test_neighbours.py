@@ -3,15 +3,18 @@
 import itertools
 import json
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import geopandas
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import shapely
 from libpysal.graph import Graph
 from pyproj import Geod, Transformer
 from shapely import LineString, Point, Polygon, box
-from shapely.affinity import rotate, translate
+from shapely.affinity import rotate, scale, translate
 
 from zoneclf.errors import InputError
 from zoneclf.graph import build
@@ -74,7 +77,7 @@ class Map:
     def lengths(self, **options):
         self.dataset.graph(**options)
         found = self.read("shared_length_m")
-        assert found == pytest.approx({(b, a): length for (a, b), length in found.items()}, abs=1e-4)
+        assert found == {(b, a): length for (a, b), length in found.items()}
         return {(a, b): length for (a, b), length in found.items() if a < b}
 
 
@@ -141,6 +144,17 @@ CASES = {
     "too far": ([box(0, 0, 10, 10), box(10.6, 0, 20, 10)], {}),
     "widening gap": ([box(0, -9, 100, 0), Polygon([(0, 0), (100, 1), (100, 9), (0, 9)])], {(0, 1): 50}),
     "shifted copy": ([box(0, 0, 10, 10), box(10, 0, 20, 10), box(10.1, 0, 20, 10)], {(0, 1): 10, (0, 2): 10}),
+    "shifted copy beside a zone stored twice": (
+        [box(0, 0, 10, 10), box(10, 0, 20, 10), box(10, 0, 20, 10), box(10.1, 0, 20, 10)],
+        {(0, 1): 10, (0, 2): 10, (0, 3): 10},
+    ),
+    "thin spike along the boundary": (
+        [
+            Polygon([(0, 0), (10, 0), (10, 10), (0, 10)]),
+            Polygon([(10, 0), (20, 0), (20, 10), (10.3, 10), (10.3, 1), (10.2, 1), (10.2, 10), (10, 10)]),
+        ],
+        {(0, 1): 10},
+    ),
     "repeated corner": ([Polygon([(0, 0), (9, 0), (9, 9), (9, 9)]), Polygon([(9, 9), (9, 9), (20, 9), (20, 20)])], {}),
 }
 
@@ -149,6 +163,29 @@ CASES = {
 def test_awkward_polygons(sql, case):
     shapes, expected = CASES[case]
     assert Map(sql).add(shapes).lengths() == pytest.approx(expected, rel=2e-3)
+
+
+def wavy_strips(chance, vertices=700):
+    """Give strips between wavy lines, and the lines. Each strip has its own copy of some vertices, up to 5 cm off."""
+    x = np.arange(vertices) * 6.0
+    lines = [np.c_[x, 1500 * n + 40 * np.sin(x / chance.uniform(50, 200))] for n in range(5)]
+    rings = [np.r_[lower, upper[::-1]] for lower, upper in itertools.pairwise(lines)]
+    for ring in rings:
+        moved = chance.random(len(ring)) < 0.05
+        ring[moved, 1] += chance.uniform(-0.05, 0.05, moved.sum())
+    return [Polygon(np.roll(ring, chance.integers(len(ring)), axis=0)) for ring in rings], lines
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_long_boundaries_that_agree_in_places_count_once_in_any_chunks(sql, monkeypatch, seed):
+    strips, lines = wavy_strips(np.random.default_rng(seed))
+    monkeypatch.setattr(build, "CHUNK_VERTICES", 10**6)
+    together = Map(sql).add(strips).lengths()
+    assert together == pytest.approx({(n, n + 1): LineString(lines[n + 1]).length for n in range(3)}, rel=5e-4)
+    monkeypatch.setattr(build, "CHUNK_VERTICES", 400)
+    apart = Map(sql, "apart").add(strips)
+    assert apart.lengths() == together
+    assert apart.read("ST_Length(e.geom::geography)", "shared_boundaries") == pytest.approx(together, rel=5e-4)
 
 
 def test_tolerance_zero_links_neither_across_a_gap_nor_an_overlap(sql):
@@ -246,8 +283,8 @@ def test_only_changed_edges_are_written_and_outdate_predictions(sql):
     drawn = Map(sql).add([box(10 * n, 0, 10 * n + 10, 10) for n in range(30)])
     drawn.lengths()
     sql(
-        """INSERT INTO zoneclf_store.prediction (fid, run_id, zone_revision, model_id, confidence, uncertainty, needs_review,
-                                                 unfamiliar, calibrated, predicted, probabilities)
+        """INSERT INTO zoneclf_store.prediction (fid, run_id, zone_revision, model_id, confidence, uncertainty,
+                                                 needs_review, unfamiliar, calibrated, predicted, probabilities)
            SELECT fid, 1, revision, 1, 1, 0, false, false, false, 'a', '{1}' FROM zoneclf_store.zone"""
     )
     drawn.redraw(0, box(-20, 0, 10, 10))
@@ -291,6 +328,28 @@ def test_shapes(sql):
     drawn.redraw(0, box(0, 0, 50, 25))
     refresh_shapes(drawn.dataset)
     assert sql(measures)[0][1] == pytest.approx(0.5, abs=1e-3)
+
+
+def test_a_dense_outline_keeps_its_elongation(sql):
+    oval = rotate(scale(box(0, 0, 300, 60).buffer(20, 500), 1, 0.5), 20)
+    refresh_shapes(Map(sql).add([oval]).dataset)
+    assert sql("SELECT elongation FROM zoneclf_store.shape") == [(pytest.approx(1 - 50 / 340, abs=1e-3),)]
+
+
+def test_a_second_thread_builds_under_the_lock_that_the_first_holds(sql):
+    drawn = Map(sql).add(squares())
+    with drawn.dataset.locked(), ThreadPoolExecutor(1) as thread, drawn.dataset.recorded("embed", {}):
+        assert thread.submit(drawn.dataset.graph).result(60).edges_changed == 2 * 2 * 8 * 7
+        thread.submit(refresh_shapes, drawn.dataset).result(60)
+    assert sql("SELECT count(*) FROM zoneclf_store.shape") == [(64,)]
+
+
+def test_exports_name_each_zones_plan_and_region(towns, sql, tmp_path):
+    names = {fid: (plan, region) for fid, plan, region in sql("SELECT fid, plan, region FROM zoneclf.zones")}
+    for graph in (towns.to_networkx(), nx.read_graphml(towns.export(tmp_path / "x.graphml").path, int)):
+        assert {fid: (node["plan"], node["region"]) for fid, node in graph.nodes(data=True)} == names
+    nodes = pd.read_parquet(towns.export(tmp_path / "x.graph").path / "nodes.parquet")
+    assert {node.fid: (node.plan, node.region) for node in nodes.itertuples()} == names
 
 
 @pytest.mark.parametrize(("view", "kind"), [("graph_lines", "LINESTRING"), ("shared_boundaries", "MULTILINESTRING")])
