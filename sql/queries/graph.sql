@@ -116,14 +116,13 @@ WITH part AS MATERIALIZED (
 ), segment AS NOT MATERIALIZED (
     SELECT id, wkb, generate_series(0, segments - 1) AS n FROM part
 ), twin AS (
-    -- Neighbours pass a common segment in opposite directions, so its vertices ascend for one of them and descend for
-    -- the other. Joining these two halves finds each common segment once.
+    -- Neighbours pass a common segment in opposite directions, so it ascends for one of them only. Joining the
+    -- segments that ascend to the others, reversed, therefore finds each common segment once.
     SELECT least(a.id, b.id) AS id, greatest(a.id, b.id) AS twin_id, CASE WHEN a.id < b.id THEN a.n ELSE b.n END AS n,
            a.n + b.n AS n_sum
-    FROM (SELECT id, n, vertices(wkb, n, 2) AS key FROM segment WHERE vertices(wkb, n, 1) < vertices(wkb, n + 1, 1) OFFSET 0) a
+    FROM (SELECT id, n, vertices(wkb, n, 2) AS key FROM segment WHERE ascends(wkb, n) OFFSET 0) a
     JOIN (
-        SELECT id, n, vertices(wkb, n + 1, 1) || vertices(wkb, n, 1) AS key
-        FROM segment WHERE vertices(wkb, n, 1) > vertices(wkb, n + 1, 1) OFFSET 0
+        SELECT id, n, vertices(wkb, n + 1, 1) || vertices(wkb, n, 1) AS key FROM segment WHERE NOT ascends(wkb, n) OFFSET 0
     ) b USING (key)
 ), run AS MATERIALIZED (
     -- Along a run, one side counts its segments up and the other down, so the sum of the two numbers stays the same.

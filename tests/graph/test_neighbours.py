@@ -214,6 +214,12 @@ def test_a_huge_zone_and_a_road_with_many_neighbours(sql):
     assert found == pytest.approx({(0, n): 9 for n in range(1, 201)}, rel=1e-3)
 
 
+def test_a_zone_with_hundreds_of_enclaves(sql):
+    holes = [each.buffer(-15, join_style="mitre") for each in squares(15)]
+    found = Map(sql).add([box(0, 0, 600, 600) - shapely.union_all(holes), *holes]).lengths()
+    assert found == pytest.approx({(0, n): 40 for n in range(1, 226)}, rel=1e-3)
+
+
 def test_points_form_the_gabriel_graph(sql):
     points = np.random.default_rng(3).uniform(0, 9000, (70, 2)).round()
     expected = {}

@@ -9,7 +9,8 @@ BEGIN ATOMIC
         SELECT *, generate_series(0, segments - 1, 254) AS first
         FROM (
             SELECT ring, ST_NPoints(ring) - 1 AS segments, ST_AsBinary(ring, 'NDR') AS wkb
-            FROM (SELECT (ST_Dump(ST_Boundary(ST_ForcePolygonCCW(polygon)))).geom AS ring) rings OFFSET 0
+            FROM (SELECT ST_Boundary(ST_ForcePolygonCCW(polygon)) AS rings OFFSET 0) outline, zoneclf_store.lines_of(rings) AS ring
+            OFFSET 0
         ) rings
     ) cuts;
 END;
