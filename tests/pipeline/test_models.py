@@ -2,9 +2,9 @@ import pytest
 
 from zoneclf import Dataset, InputError
 
-SHUFFLE = """
-    UPDATE zoneclf_store.zone z SET map_label = o.map_label
-    FROM zoneclf_store.zone o WHERE o.fid = 1 + z.fid * 331 % 792
+SWAP = """
+    UPDATE zoneclf_store.zone SET map_label = CASE map_label WHEN 'housing' THEN 'agriculture' ELSE 'housing' END
+    WHERE map_label IN ('housing', 'agriculture')
 """
 
 
@@ -34,25 +34,49 @@ def test_promote_and_roll_back(towns, sql):
 def test_a_worse_model_is_not_promoted_and_a_better_one_is(towns, sql):
     weak = towns.train(model="linear", setting="c=0.01")
     good = towns.train(model="linear", promote="if-no-worse")
-    sql(SHUFFLE)
-    bad = towns.train(model="linear", promote="if-no-worse")
+    bad = towns.train(model="linear", setting="c=0.02", promote="if-no-worse")
     assert (good.promoted, bad.promoted, promoted(towns)) == (True, False, [good.model_id])
     scores = [row["f1_macro"] for row in towns.compare(good.model_id, weak.model_id)]
     assert scores == pytest.approx([good.held_out_f1_macro, weak.held_out_f1_macro])
 
 
+def test_correcting_swapped_labels_retrains_and_the_new_model_wins_on_todays_labels(towns, sql):
+    sql(SWAP)
+    wrong = towns.run().train
+    sql(SWAP)
+    assert towns.dry_run().stages == ["train", "predict"]
+    right = towns.run().train
+    assert (right.promoted, right.labelled_zones) == (True, wrong.labelled_zones)
+    assert sql("SELECT avg((predicted = label)::int) > 0.95 FROM zoneclf.zone_predictions") == [(True,)]
+
+
 def test_a_run_trains_only_when_that_is_due(towns, sql):
     first = towns.run(model="linear").train
     assert towns.run().train is None
-    sql("UPDATE zoneclf_store.zone SET map_label = NULL WHERE fid <= 5")
+    sql("UPDATE zoneclf_store.zone SET geom = ST_Translate(geom, 1e-7, 0) WHERE fid <= 5")
     assert towns.run(model="linear").train is None
     assert towns.run(retrain="on-change").train.model == "linear"
-    towns.review(1, "housing")
+    towns.review(1, "services")
     assert towns.run(retrain="never").train is None
     assert towns.run().train.trained
-    sql("UPDATE zoneclf_store.zone SET map_label = NULL WHERE fid <= 200")
-    assert towns.run().train.labelled_zones < first.labelled_zones - 150
+    towns.review(1, "")
+    assert towns.run().train.trained
+    sql("UPDATE zoneclf_store.zone SET map_label = NULL WHERE fid = 1")
+    assert towns.run().train.labelled_zones == first.labelled_zones - 1
+    assert towns.run().train is None
     assert towns.run(words=5).train.promoted
+
+
+def test_changed_knowledge_makes_a_training_of_auto_due(towns, monkeypatch):
+    first = towns.run().train
+    monkeypatch.setattr("zoneclf.pipeline.retraining.knowledge_digest", lambda model: "other examples")
+    again = towns.run().train
+    assert again.trained and again.promoted and again.model_id != first.model_id
+
+
+def test_a_word_limit_follows_the_model_until_it_is_chosen(towns, sql):
+    towns.run(), towns.run(model="linear"), towns.run(model="auto", words=7), towns.run(model="linear")
+    assert sql("SELECT words FROM zoneclf.models ORDER BY model_id") == [(40,), (200,), (7,), (7,)]
 
 
 def test_a_schedule_does_not_undo_a_rollback(towns):

@@ -3,6 +3,7 @@ import json
 import geopandas
 import numpy as np
 import pytest
+import shapely
 
 from zoneclf import Dataset, InputError
 from zoneclf.knowledge.schemes import load_scheme
@@ -104,7 +105,7 @@ def test_labels_are_mapped_to_the_scheme_that_is_asked_for(towns, sql):
         (lambda towns: towns.train(model="chebb"), "no model 'chebb'"),
         (lambda towns: towns.train(model="linear", setting="c"), "KEY=VALUE"),
         (lambda towns: towns.train(model="linear", setting={"depth": 3}), "no setting 'depth'"),
-        (lambda towns: towns.train(review_level=95), "between 0 and 1"),
+        (lambda towns: towns.train(review_level=95), "from 0.001 to 0.9999"),
         (lambda towns: Dataset("town").predict(), "no dataset 'town'.*towns"),
     ],
 )
@@ -139,10 +140,48 @@ def test_a_single_label_of_ones_own_is_not_given_to_every_zone(towns, sql, caplo
     towns.predict()
     predicted = {name for (name,) in sql("SELECT predicted FROM zoneclf.zone_predictions")}
     assert {"housing", "forestry"} <= predicted <= set(load_scheme("landuse8").classes)
-    assert "landuse8 has no class for: Wohnen" in caplog.text
+    assert "'Wohnen' in plan town-1, zone 1-1" in caplog.text
 
 
-def test_a_misspelt_label_that_changes_the_scheme_is_named(towns, sql, caplog):
+def test_a_misspelt_label_is_set_aside_with_its_zone_and_the_nearest_class(towns, sql, caplog):
     sql("UPDATE zoneclf_store.zone SET map_label = 'housng' WHERE zone_id = '1-1'")
-    assert towns.train(model="linear").scheme == "labels"
-    assert "has none for: housng." in caplog.text
+    assert towns.run().train.scheme == "landuse8"
+    assert "zone 1-1 (fid 1): did you mean 'housing'?" in caplog.text
+    assert sql("SELECT class_source, needs_review FROM zoneclf.zone_predictions WHERE fid = 1") == [("prediction", True)]
+
+
+def test_classes_that_labels_taught_change_only_when_asked(towns, sql):
+    sql("UPDATE zoneclf_store.zone SET map_label = CASE WHEN map_label = 'housing' THEN 'built' ELSE 'open' END")
+    towns.run()
+    sql("UPDATE zoneclf_store.zone SET map_label = 'water' WHERE fid <= 100")
+    towns.run()
+    assert sql("SELECT name FROM zoneclf_store.class ORDER BY 1") == [("built",), ("open",)]
+    towns.run(classes="labels")
+    assert sql("SELECT name FROM zoneclf_store.class ORDER BY 1") == [("built",), ("open",), ("water",)]
+
+
+def test_a_polish_plan_of_symbols_is_read_alike_after_an_english_one(towns, sql, tmp_path):
+    towns.run()
+    symbols = {"1MN": "housing", "2ZL": "forestry", "3R": "agriculture", "4P": "production", "5U": "services"}
+    boxes = [shapely.box(19 + number / 100, 52, 19.01 + number / 100, 52.01) for number in range(5)]
+    geopandas.GeoDataFrame({"symbol": list(symbols)}, geometry=boxes, crs=4326).to_file(tmp_path / "pl.gpkg")
+    assert towns.run(tmp_path / "pl.gpkg").train is None
+    assert dict(sql("SELECT symbol, predicted FROM zoneclf.zone_predictions WHERE plan = 'pl'")) == symbols
+
+
+def test_a_zone_with_no_evidence_has_no_class_and_the_others_say_why(database, sql, tmp_path):
+    texts = ["See Planning Department", None, "Mixed use: flats above shops", "Gravel pit"]
+    boxes = [shapely.box(number / 100, 52, 0.01 + number / 100, 52.01) for number in range(4)]
+    geopandas.GeoDataFrame({"text": texts}, geometry=boxes, crs=4326).to_file(tmp_path / "town.gpkg")
+    town = Dataset("town")
+    assert town.run(tmp_path / "town.gpkg").predict.needs_review == town.run().predict.needs_review == 2
+    columns = "predicted, confidence IS NULL, needs_review, review_reason, further_classes, calibrated"
+    assert sql(f"SELECT {columns} FROM zoneclf.zone_predictions ORDER BY ST_XMin(geom)") == [
+        (None, True, True, "its text names no use", [], True),
+        (None, True, True, "it has no text and no symbol", [], True),
+        ("housing", False, False, None, ["services"], True),
+        ("mining and quarrying", False, False, None, [], True),
+    ]
+    [(fid,)] = sql("SELECT fid FROM zoneclf.zones WHERE text = 'Gravel pit'")
+    assert "Gravel" in sql("SELECT text FROM zoneclf.reasons(%s) WHERE reason = 'evidence'", fid)[0][0]
+    assert sql("SELECT words, encoder LIKE '%MiniLM%' FROM zoneclf.models") == [(40, True)]

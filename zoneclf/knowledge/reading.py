@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import chain, islice
 
 import numpy as np
@@ -19,7 +18,7 @@ from zoneclf.knowledge.weights import Encoder
 
 # How far the n-grams and the encoder are trusted, and the n-grams alone. These calibrate the probabilities on real
 # legends, none of which is among the examples. `python -m benchmarks.accuracy DATA calibrate` fits them.
-TERM_TRUST, HEAD_TRUST, LONE_TERM_TRUST = 0.45, 0.5, 0.8
+TERM_TRUST, HEAD_TRUST, LONE_TERM_TRUST = 0.5, 0.52, 0.8
 
 MOST_TELLING_WORDS = 3
 TELLING_SHARE = 0.5  # of the score of the most telling word
@@ -87,7 +86,7 @@ def read(texts: Sequence[str], embedded: Embedded | None = None) -> Reading:
             vectors[changed] = embedded.embed([found[row] for row in changed])
         logits += HEAD_TRUST * head_logits(vectors, embedded.encoder)
     probabilities = softmax(logits)
-    probabilities[[not any(map(str.isalpha, text)) for text in texts]] = _nothing()
+    probabilities[[not any(map(str.isalpha, text)) for text in texts]] = marks(lambda kind: kind == Kind((), ()))
     return Reading(probabilities, found)
 
 
@@ -119,8 +118,3 @@ def telling_words(texts: Sequence[str], kind_of_text: Sequence[int]) -> list[lis
         least = max([*sorted(own)[-MOST_TELLING_WORDS:][:1], TELLING_SHARE * max(own, default=0), 1e-6])
         telling.append(list(dict.fromkeys(word for word, score in zip(each, own, strict=True) if score >= least)))
     return telling
-
-
-@cache
-def _nothing() -> Floats:
-    return marks(lambda kind: not kind.uses and not kind.tags)
