@@ -26,6 +26,7 @@ from zoneclf.db.upgrade import upgrade
 from zoneclf.embedding import store
 from zoneclf.embedding.sources import DEFAULT_ENCODER
 from zoneclf.pipeline import inputs
+from zoneclf.pipeline.classes import choose_scheme
 
 if TYPE_CHECKING:
     from zoneclf.graph.arrays import Floats, ZoneGraph
@@ -118,19 +119,19 @@ def real_dataset(data: Path, name: str, variant: str = "") -> Dataset:
     return dataset
 
 
-def real_graph(data: Path, name: str) -> "ZoneGraph":
-    """Load one of the real sets as a model sees it."""
+def real_graph(data: Path, name: str, model: str = "linear") -> "ZoneGraph":
+    """Load one of the real sets as a model sees it, with that model's own encoder and word limit."""
     from zoneclf.graph.batches import load_graph
 
     dataset = real_dataset(data, name)
-    source, scheme = inputs.refresh(dataset, inputs.dataset_inputs(dataset)), inputs.choose_scheme(dataset, None)
+    source, scheme = inputs.refresh(dataset, inputs.for_model(dataset, model)), choose_scheme(dataset, None)
     with dataset.database.transaction() as tx:
-        return replace(load_graph(tx, source, scheme), embed=embedder())
+        return replace(load_graph(tx, source, scheme), embed=store.embedder(dataset.database, source.encoder_id))
 
 
-def embedder() -> "Callable[[Sequence[str]], Floats]":
-    """Give a function that embeds texts with the default encoder, each only once."""
-    return store.embedder(kept_database(), store.register(kept_database(), DEFAULT_ENCODER, "windows"))
+def embedder(name: str = DEFAULT_ENCODER) -> "Callable[[Sequence[str]], Floats]":
+    """Give a function that embeds texts, each only once."""
+    return store.embedder(kept_database(), store.register(kept_database(), name, "windows"))
 
 
 def measure(work: Callable[[], Any], repeats: int = 1, *, before: Callable[[], Any] = tuple) -> tuple[Any, Timing]:

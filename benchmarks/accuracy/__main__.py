@@ -3,14 +3,19 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.accuracy import review, run, studies
+from benchmarks.accuracy import review, run, studies, world
 from benchmarks.harness import show
 
 PARTS = {
+    "world": world.set_aside,
+    "development": world.development,
+    "encoders": world.encoders,
+    "calibrate": world.calibrate,
     "scores": studies.scores,
     "features": studies.features,
     "plan-labels": studies.plan_labels,
     "no-text": studies.no_text,
+    "unknown-codes": studies.unknown_codes,
     "no-labels": studies.no_labels,
     "review": review.review,
 }

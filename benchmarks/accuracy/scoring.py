@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +13,25 @@ from scipy.sparse import csr_array
 
 from benchmarks.graphs import zone_graph
 from benchmarks.harness import embedder, real_graph
+from zoneclf.embedding.sources import find_revision
 from zoneclf.evaluation.folds import Folds
 from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph
 from zoneclf.knowledge.schemes import load_scheme, scheme_for_labels
+from zoneclf.knowledge.weights import Encoder
 from zoneclf.models.classifier import Classifier
 from zoneclf.models.confidence import f1_macro
 from zoneclf.models.recipe import ModelRecipe
+from zoneclf.models.registry import AUTO_READING
 
 SETS = ("swiss", "france", "vermont", "bayarea")
 FOLDS = 7
 RESAMPLES = 300
-WORDS = 200
+KNUROW = (18.7, 50.2)
 
 Table = Iterator[Sequence[str]]  # the header, then the rows
 Measure = Callable[[Indices, Indices], float]  # of labels and predictions
 
-real_set = cache(real_graph)
+real_set = cache(partial(real_graph, model="auto"))
 
 
 @dataclass(frozen=True)
@@ -75,14 +78,14 @@ def splits(graph: ZoneGraph, draw: int, folds: int = FOLDS) -> Iterator[tuple[In
         yield np.setdiff1d(np.arange(len(graph)), held), held
 
 
-def cross_validate(graphs: Sequence[ZoneGraph], shown: np.ndarray | None = None, **settings: Any) -> Answers:
+def cross_validate(graphs: Sequence[ZoneGraph], shown: np.ndarray | None = None, model: str = "auto", **settings: Any) -> Answers:
     """Draw the folds once for each graph. The model sees no label of a test region, but for those marked `shown`."""
     parts = []
     for draw, graph in enumerate(graphs):
         for training, held in splits(graph, draw):
             hidden = held if shown is None else held[~shown[held]]
             rows = np.intersect1d(hidden, graph.labelled)
-            found = fit(graph.subset(training), seed=draw, **settings).predict(graph.hide_labels(hidden), rows)
+            found = fit(graph.subset(training), model, seed=draw, **settings).predict(graph.hide_labels(hidden), rows)
             texts, trained = graph.text_rows[rows], graph.text_rows[np.intersect1d(training, graph.labelled)]
             facts = (np.full(len(rows), draw), graph.regions[rows], graph.labels[rows])
             marks = (~found.needs_review, ~np.isin(texts, np.r_[NO_TEXT, trained]), texts == NO_TEXT)
@@ -103,14 +106,18 @@ def with_interval(answers: Answers, measure: Measure = f1_macro, less: Answers |
     return f"{score(np.concatenate(regions)):{sign}.3f} ({low:{sign}.3f} to {high:{sign}.3f})"
 
 
+def default_encoder() -> Encoder:
+    return Encoder(AUTO_READING.encoder, find_revision(AUTO_READING.encoder))
+
+
 def polish_passages(data: Path) -> ZoneGraph:
     """Load the model-labelled provisions of Knurów as zones with no geometry. A document is a region."""
     with (data / "documents/poland/provisions.csv").open(encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["label"]]
-    classes, embed = load_scheme("landuse8").classes, embedder()
-    texts = [" ".join(row["text"].split()[:WORDS]) for row in rows]
+    classes, embed = load_scheme("landuse8").classes, embedder(AUTO_READING.encoder)
+    texts = [" ".join(row["text"].split()[: AUTO_READING.words]) for row in rows]
     labels = np.array([classes.index(row["label"]) for row in rows])
     regions = np.unique([row["document"] for row in rows], return_inverse=True)[1]
     graph = zone_graph(csr_array((len(rows), len(rows))), embed(texts), labels, regions, len(classes))
-    symbols = np.array([row["symbols"] for row in rows], dtype=object)
-    return replace(graph, texts=["", *texts], symbols=symbols, classes=classes, embed=embed)
+    symbols = np.array([row["symbols"].split(";")[0] for row in rows], dtype=object)
+    return replace(graph, texts=["", *texts], symbols=symbols, classes=classes, embed=embed, encoder=default_encoder(), places=np.tile(KNUROW, (len(rows), 1)))

@@ -1,5 +1,6 @@
 """Each function gives one table of docs/auto.md."""
 
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,19 +19,23 @@ from benchmarks.accuracy.scoring import (
     real_set,
     with_interval,
 )
-from zoneclf.graph.arrays import NO_TEXT, Indices, ZoneGraph
+from benchmarks.harness import real_graph
+from zoneclf.graph.arrays import NO_TEXT, Indices, ZoneGraph, group_numbers
+from zoneclf.knowledge.terms import distinct
 from zoneclf.models.confidence import f1_macro
 
 DRAWS = 3
-FEATURES = ("embedding", "ngrams", "symbols", "knowledge", "shape", "neighbours")
+SCORED_DRAWS = 10
+FEATURES = ("embedding", "ngrams", "symbols", "knowledge")
 REMOVED_SHARE = 0.3
+CODED_SHARE = 0.2
 FEW_LABELS = 10
 FEW_LABELS_DRAWS = 20
 
 
 def scores(data: Path) -> Table:
     yield "", *SETS
-    columns = [_scores(real_set(data, name)) for name in SETS]
+    columns = [_scores(real_set(data, name), real_graph(data, name)) for name in SETS]
     for row in columns[0]:
         yield row, *(column[row] for column in columns)
 
@@ -71,6 +76,24 @@ def no_text(data: Path) -> Table:
         yield name, f"{np.mean(right):.3f}"
 
 
+def unknown_codes(data: Path) -> Table:
+    """Replace the wording of a random fifth of the entries by a code of no meaning, and use no label."""
+    yield "Accuracy on the zones with an unknown code", "swiss"
+    graph, found = real_set(data, "swiss"), defaultdict(list)
+    entries = group_numbers(graph.regions, graph.text_rows, distinct(graph.symbols)[1])
+    for draw in range(SCORED_DRAWS):
+        coded = (np.random.default_rng(draw).random(entries.max() + 1) < CODED_SHARE)[entries]
+        rows = np.intersect1d(np.flatnonzero(coded), graph.labelled)
+        hidden = replace(graph.hide_labels(graph.labelled), text_rows=np.where(coded, NO_TEXT, graph.text_rows))
+        for name, codes in (("pooled over each code's zones", entries), ("each zone alone", np.arange(len(graph)))):
+            trial = replace(hidden, symbols=np.where(coded, [f"QQQ{code}" for code in codes], graph.symbols))
+            answers = fit(trial).predict(trial, rows)
+            found[name] += list((answers.predicted == graph.labels[rows]) & answers.has_class)
+        found["the commonest class of the others"] += list(graph.labels[rows] == np.bincount(graph.labels[np.setdiff1d(graph.labelled, rows)]).argmax())
+    for name, right in found.items():
+        yield name, f"{np.mean(right):.3f}"
+
+
 def no_labels(data: Path) -> Table:
     """Give accuracy and macro-F1 on all of a set's zones. Predicting, the model sees no label."""
     yield "Accuracy, macro-F1", "swiss", "Polish passages"
@@ -93,11 +116,12 @@ def no_labels(data: Path) -> Table:
     )
 
 
-def _scores(graph: ZoneGraph) -> dict[str, str]:
-    answers = cross_validate([graph] * DRAWS)
+def _scores(graph: ZoneGraph, for_linear: ZoneGraph) -> dict[str, str]:
+    answers = cross_validate([graph] * SCORED_DRAWS)
     passed = answers.only(answers.passed)
     return {
         "Macro-F1": with_interval(answers),
+        "Macro-F1 of `linear`": f"{cross_validate([for_linear] * DRAWS, model='linear').score():.3f}",
         "Accuracy": f"{answers.score(accuracy):.3f}",
         "Macro-F1, symbols withheld": f"{cross_validate([graph] * DRAWS, symbols=False).score():.3f}",
         "Zones whose text is unseen in training": f"{answers.unseen.mean():.0%}",

@@ -20,7 +20,7 @@ from zoneclf.knowledge.corpus import Example, Kind, country_of
 from zoneclf.knowledge.networks import Floats
 from zoneclf.knowledge.schemes import DEFAULT_SCHEME, load_scheme
 
-ODDS_AT_HOME, ODDS_ABROAD = 100.0, 1e-5  # that a plan follows a country's conventions, before any symbol is seen
+ODDS_AT_HOME, ODDS_ABROAD = 100.0, 1e-4  # that a plan follows a country's conventions, before any symbol is seen
 KNOWN_SHARE = 0.7  # of a plan's symbols, that its convention lists
 # How often a convention's meaning is the zone's: if it lists all capitals of the symbol, or only some.
 WHOLE_TRUST, PART_TRUST = 0.97, 0.7
@@ -76,7 +76,7 @@ def read_symbols(plan_symbols: Sequence[str], by_text: Floats, place: Sequence[f
             by_meaning += np.log1p(KNOWN_SHARE * (meant @ said[row] * said.shape[1] - meant.sum(axis=1)))
     # Towns add symbols of their own, so at home the best convention is not blamed for those that it lacks.
     by_look[at_home] -= min(by_look[at_home].max(initial=-np.inf), 0)
-    prior = np.where(at_home, ODDS_AT_HOME, ODDS_ABROAD) / [siblings[country] for country in origins]
+    prior = np.where(at_home, ODDS_AT_HOME, ODDS_ABROAD * (1 + ODDS_AT_HOME * len(home))) / [siblings[country] for country in origins]
     log_odds = np.log(prior) + by_look + by_meaning
     shares = np.exp(log_odds - np.logaddexp.reduce([0, *log_odds])).astype(np.float32)
     kinds = np.array([shares @ _meanings(symbol).kinds for symbol in plan_symbols])
@@ -209,7 +209,7 @@ def _readings(runs: list[str]) -> Iterator[tuple[list[str], int]]:
             yield runs[start:end], skipped + _capitals(rest)
         if len(first) <= MOST_RUNS // 2 + 1 and first[0].isupper() and not (first.istitle() and len(first) > 3):
             for end in range(len(first) - 1, 0, -1):
-                if _capitals([first[end:]]) <= MOST_UNREAD_CAPITALS:
+                if _capitals([first[end:]]) <= min(end, MOST_UNREAD_CAPITALS):
                     yield [first[:end]], skipped + _capitals([first[end:], *runs[start + 1 :]])
 
 

@@ -12,8 +12,8 @@ from zoneclf.knowledge.networks import softmax
 
 Table = Floats | csr_array  # a row for each example
 
-STEPS = 20
-INVERSE_CURVATURE = 4  # no class's loss curves more than 1/4, so one factorisation serves every step
+STEPS = 30
+INVERSE_CURVATURE = 2  # the loss never curves more than 1/2, so one factorisation serves every step
 
 
 def kernel(tables: Sequence[Table]) -> Floats:
