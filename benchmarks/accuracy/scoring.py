@@ -78,7 +78,9 @@ def splits(graph: ZoneGraph, draw: int, folds: int = FOLDS) -> Iterator[tuple[In
         yield np.setdiff1d(np.arange(len(graph)), held), held
 
 
-def cross_validate(graphs: Sequence[ZoneGraph], shown: np.ndarray | None = None, model: str = "auto", **settings: Any) -> Answers:
+def cross_validate(
+    graphs: Sequence[ZoneGraph], shown: np.ndarray | None = None, model: str = "auto", **settings: Any
+) -> Answers:
     """Draw the folds once for each graph. The model sees no label of a test region, but for those marked `shown`."""
     parts = []
     for draw, graph in enumerate(graphs):
@@ -120,4 +122,12 @@ def polish_passages(data: Path) -> ZoneGraph:
     regions = np.unique([row["document"] for row in rows], return_inverse=True)[1]
     graph = zone_graph(csr_array((len(rows), len(rows))), embed(texts), labels, regions, len(classes))
     symbols = np.array([row["symbols"].split(";")[0] for row in rows], dtype=object)
-    return replace(graph, texts=["", *texts], symbols=symbols, classes=classes, embed=embed, encoder=default_encoder(), places=np.tile(KNUROW, (len(rows), 1)))
+    return replace(
+        graph,
+        texts=["", *texts],
+        symbols=symbols,
+        classes=classes,
+        embed=embed,
+        encoder=default_encoder(),
+        places=np.tile(KNUROW, (len(rows), 1)),
+    )

@@ -89,7 +89,9 @@ def unknown_codes(data: Path) -> Table:
             trial = replace(hidden, symbols=np.where(coded, [f"QQQ{code}" for code in codes], graph.symbols))
             answers = fit(trial).predict(trial, rows)
             found[name] += list((answers.predicted == graph.labels[rows]) & answers.has_class)
-        found["the commonest class of the others"] += list(graph.labels[rows] == np.bincount(graph.labels[np.setdiff1d(graph.labelled, rows)]).argmax())
+        found["the commonest class of the others"] += list(
+            graph.labels[rows] == np.bincount(graph.labels[np.setdiff1d(graph.labelled, rows)]).argmax()
+        )
     for name, right in found.items():
         yield name, f"{np.mean(right):.3f}"
 

@@ -51,7 +51,10 @@ def encoders(data: Path) -> Table:
     yield "Encoder", "Accuracy", "On wordings that no example has", "Seconds to embed them"
     legends = _for_choices(data)
     for name in SHIPPED_ENCODERS:
-        rows, network = _classified(legends, encoder=name).query("label != ''"), encoder.load(name, sources.find_revision(name))
+        rows, network = (
+            _classified(legends, encoder=name).query("label != ''"),
+            encoder.load(name, sources.find_revision(name)),
+        )
         started = time.perf_counter()
         encoder.encode(network, _cut(legends.text))
         right = rows.predicted == rows.label
@@ -62,7 +65,9 @@ def calibrate(data: Path) -> Table:
     """Fit the three trusts of knowledge/reading.py. A source weighs as the root of its number of wordings."""
     rows = _for_choices(data).query("label != '' and text != ''")
     texts, labels = list(map(purpose, _cut(rows.text))), rows.label.map(LANDUSE8.classes.index).to_numpy()
-    logits = np.stack([reading.term_logits(texts), reading.head_logits(embedder(AUTO_READING.encoder)(texts), default_encoder())])
+    logits = np.stack(
+        [reading.term_logits(texts), reading.head_logits(embedder(AUTO_READING.encoder)(texts), default_encoder())]
+    )
     weights = rows.groupby("source").text.transform("size").to_numpy() ** -0.5
 
     def loss(trusts: np.ndarray) -> float:
@@ -90,11 +95,19 @@ def _classified(legends: pandas.DataFrame, **options: Any) -> pandas.DataFrame:
     with scratch_database() as database:
         for source, rows in legends.groupby("source"):
             places = np.arange(len(rows))
-            west, south = rows.lon.astype(float) + places % 20 * 2 * SIDE, rows.lat.astype(float) + places // 20 * 2 * SIDE
+            west, south = (
+                rows.lon.astype(float) + places % 20 * 2 * SIDE,
+                rows.lat.astype(float) + places // 20 * 2 * SIDE,
+            )
             plan = rows[["symbol", "text"]].assign(zone_id=rows.index.astype(str))
             dataset = Dataset(source, database.url)
             fields = {"symbol_field": "symbol", "text_field": "text"}
-            dataset.run(geopandas.GeoDataFrame(plan, geometry=shapely.box(west, south, west + SIDE, south + SIDE), crs=4326), plan=source, **fields, **options)
+            dataset.run(
+                geopandas.GeoDataFrame(plan, geometry=shapely.box(west, south, west + SIDE, south + SIDE), crs=4326),
+                plan=source,
+                **fields,
+                **options,
+            )
             parts.append(dataset.predictions().astype({"zone_id": int}).set_index("zone_id"))
             dataset.database.close()
     return legends.join(pandas.concat(parts)[["predicted", "confidence", "needs_review"]])
@@ -117,7 +130,15 @@ def _cut(texts: pandas.Series) -> list[str]:
 
 
 def _by_language(rows: pandas.DataFrame) -> Table:
-    yield "Wordings", "Labelled", "Accuracy", "Nearest description", "Pass without review", "Wrong among those", "Calibration error"
+    yield (
+        "Wordings",
+        "Labelled",
+        "Accuracy",
+        "Nearest description",
+        "Pass without review",
+        "Wrong among those",
+        "Calibration error",
+    )
     yield _line("all", rows)
     yield _line("outside English", rows.query("language != 'en'"))
     yield _line("that no example has", rows[rows.is_new])
@@ -131,4 +152,12 @@ def _line(name: str, rows: pandas.DataFrame) -> tuple[str, ...]:
     right, passed = (rows.predicted == rows.label).to_numpy(), ~rows.needs_review.to_numpy(dtype=bool)
     error = calibration_error(rows.confidence.astype(float).fillna(0).to_numpy(), right)
     wrong = f"{1 - right[passed].mean():.1%}" if passed.any() else ""
-    return name, str(len(rows)), f"{right.mean():.3f}", f"{(rows.peer == rows.label).mean():.3f}", f"{passed.mean():.0%}", wrong, f"{error:.3f}"
+    return (
+        name,
+        str(len(rows)),
+        f"{right.mean():.3f}",
+        f"{(rows.peer == rows.label).mean():.3f}",
+        f"{passed.mean():.0%}",
+        wrong,
+        f"{error:.3f}",
+    )

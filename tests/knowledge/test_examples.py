@@ -11,7 +11,9 @@ from zoneclf.knowledge.schemes import load_scheme
 from zoneclf.knowledge.schemes.hilucs import number_of
 
 EXAMPLES = list(corpus.examples())
-LANGUAGES = "bg cs da de el en es et fi fr ga hr hu it lt lv mt nl pl pt ro sk sl sv no tr ru uk zh ja ko id vi th he ar"
+LANGUAGES = (
+    "bg cs da de el en es et fi fr ga hr hu it lt lv mt nl pl pt ro sk sl sv no tr ru uk zh ja ko id vi th he ar"
+)
 
 
 def test_the_shipped_weights_were_fitted_on_these_examples():

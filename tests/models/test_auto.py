@@ -61,7 +61,9 @@ def street(texts, labels=None, *, symbols=None, regions=None, scheme=LANDUSE8, p
 
 
 def fit(graph, name="auto", level=0.95, scheme=None, **settings):
-    return Classifier.fit(ModelRecipe(name, settings, review_level=level), graph, scheme or scheme_for_labels(graph.classes))
+    return Classifier.fit(
+        ModelRecipe(name, settings, review_level=level), graph, scheme or scheme_for_labels(graph.classes)
+    )
 
 
 def predict(classifier, graph):
@@ -70,7 +72,10 @@ def predict(classifier, graph):
 
 def names(classifier, graph):
     found = predict(classifier, graph)
-    return [classifier.scheme.classes[index] if has else None for index, has in zip(found.predicted, found.has_class, strict=True)]
+    return [
+        classifier.scheme.classes[index] if has else None
+        for index, has in zip(found.predicted, found.has_class, strict=True)
+    ]
 
 
 def untaught(texts, scheme=LANDUSE8, **more):
@@ -157,7 +162,11 @@ def test_another_countrys_symbols_do_not_overrule_the_text():
 
 
 def test_a_symbol_of_two_meanings_needs_review_until_the_plan_shows_which():
-    assert untaught([""] * 3, symbols=["1G", "1MN", "1U"], place=POLAND)[1].needs_review.tolist() == [True, False, False]
+    assert untaught([""] * 3, symbols=["1G", "1MN", "1U"], place=POLAND)[1].needs_review.tolist() == [
+        True,
+        False,
+        False,
+    ]
     assert untaught([""] * 4, symbols=["1G", "1PEB", "1MNW", "1RZM"], place=POLAND)[0][0] == "mining and quarrying"
 
 
@@ -169,7 +178,9 @@ def test_a_paired_symbol_needs_review_and_shows_both_uses():
 
 
 def test_a_symbol_takes_the_meaning_that_its_plan_gives_it_elsewhere():
-    assert untaught(["Gravel extraction", ""], symbols=["R-1", "R-2"], place=NEW_YORK)[0] == ["mining and quarrying"] * 2
+    assert (
+        untaught(["Gravel extraction", ""], symbols=["R-1", "R-2"], place=NEW_YORK)[0] == ["mining and quarrying"] * 2
+    )
 
 
 @pytest.mark.parametrize("bare", [False, True])
@@ -196,9 +207,20 @@ def test_zoning_and_a_list_of_its_bare_names_read_plain_names(bare, tmp_path):
 
 
 def test_classes_that_the_knowledge_cannot_tell_apart_are_told_by_their_names(tmp_path):
-    classes = ["medium density residential", "high density residential", "neighborhood commercial", "highway commercial"]
+    classes = [
+        "medium density residential",
+        "high density residential",
+        "neighborhood commercial",
+        "highway commercial",
+    ]
     scheme = own_scheme(tmp_path, "".join(f'[classes."{name}"]\n' for name in classes))
-    texts = ["Residential - Medium Density", "High Density Apartments", "Neighborhood Business", "Highway Business", "Airport"]
+    texts = [
+        "Residential - Medium Density",
+        "High Density Apartments",
+        "Neighborhood Business",
+        "Highway Business",
+        "Airport",
+    ]
     assert untaught(texts, scheme)[0] == [*classes, None]
 
 
@@ -256,7 +278,9 @@ def test_an_unknown_symbol_takes_after_the_surroundings_of_all_its_zones():
     texts += [text for number in range(40) for text in (f"Wald {number}", f"Landwirtschaft {number}")]
     unknown = [10, 20, 30, 121]
     symbols = ["QX" * (zone in unknown) for zone in range(160)]
-    classes, found = untaught(["" if symbol else text for text, symbol in zip(texts, symbols, strict=True)], symbols=symbols)
+    classes, found = untaught(
+        ["" if symbol else text for text, symbol in zip(texts, symbols, strict=True)], symbols=symbols
+    )
     assert [classes[zone] for zone in unknown] == ["housing"] * 4
     assert found.needs_review[unknown].all()
 
@@ -349,7 +373,9 @@ def test_the_regression_is_scikit_learns_when_it_starts_from_nothing(monkeypatch
     random = np.random.default_rng(0)
     table, labels = random.standard_normal((60, 5), dtype=np.float32), random.integers(3, size=60)
     weights = random.uniform(0.5, 2, 60).astype(np.float32)
-    duals = regression.dual_weights(table @ table.T, np.zeros((60, 1, 3), "f4"), np.eye(3, dtype="f4")[labels], 1 / weights)
+    duals = regression.dual_weights(
+        table @ table.T, np.zeros((60, 1, 3), "f4"), np.eye(3, dtype="f4")[labels], 1 / weights
+    )
     expected = LogisticRegression(fit_intercept=False, tol=1e-8).fit(table, labels, weights).coef_
     np.testing.assert_allclose(table.T @ duals[:, 0], expected.T, atol=2e-3)
 
@@ -361,20 +387,34 @@ def test_a_model_of_format_1_keeps_its_answers():
     centre = graph.vectors[1:3].mean(axis=0)
     towards_u = (graph.vectors[1] - centre) / np.linalg.norm(graph.vectors[1] - centre)
     header = {"format": 1, "name": "auto", "settings": {"penalty": 3.5}, "seed": 0, "scheme": scheme.definition}
-    header["figures"] = {"familiar_similarity": -1, "threshold": 0.9, "temperature": 1, "calibrated": True, "held_out_f1_macro": 1}
+    header["figures"] = {
+        "familiar_similarity": -1,
+        "threshold": 0.9,
+        "temperature": 1,
+        "calibrated": True,
+        "held_out_f1_macro": 1,
+    }
     state = {
         "centre": centre,
         "shape_scale": np.ones((2, 4), "f4"),
         "knowledge": np.frombuffer(json.dumps([scheme.definition, [], None]).encode(), np.uint8),
         "ridge.embedding": np.outer(towards_u, [-0.5, 0.5, 0, 0])[:, None].astype("f4"),
-        **{f"ridge.{name}": np.zeros((rows, 1, 4), "f4") for name, rows in (("text", 4096), ("code", 4096), ("bias", 1))},
+        **{
+            f"ridge.{name}": np.zeros((rows, 1, 4), "f4")
+            for name, rows in (("text", 4096), ("code", 4096), ("bias", 1))
+        },
         "stack.trust": np.array([5, 1, 0], "f4"),
         "stack.weights": np.zeros((2, 3), "f4"),
         "blank_stack.trust": np.array([2, 2, 1, 0.3, 0.3], "f4"),
         "blank_stack.weights": np.zeros((2, 27), "f4"),
     }
     arrays = {f"model.{name}": array for name, array in state.items()}
-    np.savez(file := io.BytesIO(), header=np.frombuffer(json.dumps(header).encode(), np.uint8), known_vectors=graph.vectors[:0], **arrays)
+    np.savez(
+        file := io.BytesIO(),
+        header=np.frombuffer(json.dumps(header).encode(), np.uint8),
+        known_vectors=graph.vectors[:0],
+        **arrays,
+    )
     assert names(Classifier.from_bytes(file.getvalue()), graph) == ["U", "A", "U", "A"]
 
 

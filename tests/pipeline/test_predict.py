@@ -147,7 +147,9 @@ def test_a_misspelt_label_is_set_aside_with_its_zone_and_the_nearest_class(towns
     sql("UPDATE zoneclf_store.zone SET map_label = 'housng' WHERE zone_id = '1-1'")
     assert towns.run().train.scheme == "landuse8"
     assert "zone 1-1 (fid 1): did you mean 'housing'?" in caplog.text
-    assert sql("SELECT class_source, needs_review FROM zoneclf.zone_predictions WHERE fid = 1") == [("prediction", True)]
+    assert sql("SELECT class_source, needs_review FROM zoneclf.zone_predictions WHERE fid = 1") == [
+        ("prediction", True)
+    ]
 
 
 def test_classes_that_labels_taught_change_only_when_asked(towns, sql):

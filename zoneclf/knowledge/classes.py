@@ -16,9 +16,10 @@ import numpy as np
 from zoneclf.knowledge import symbols, weights
 from zoneclf.knowledge.corpus import CLASS_TAGS, Kind
 from zoneclf.knowledge.networks import Floats
-from zoneclf.knowledge.reading import Embedded, kinds, read
+from zoneclf.knowledge.reading import Embedded, kinds, marks, read
 from zoneclf.knowledge.schemes import DEFAULT_SCHEME, Scheme, load_scheme
 from zoneclf.knowledge.schemes.hilucs import lineage, number_of
+from zoneclf.knowledge.schemes.labels import FROM_LABELS
 from zoneclf.knowledge.terms import lead_words, text_terms
 from zoneclf.knowledge.text import fold
 
@@ -70,6 +71,14 @@ class ClassMap:
         ]
         closest = [(row, max(row)) for row in closeness]
         self.claimed = np.array([[each == best != NO_CLAIM for each in row] for row, best in closest], dtype=np.float32)
+        # A use that no class claims may be any class whose name says nothing. Labels are taken to list all classes.
+        takers = (
+            np.ones(len(claims))
+            if scheme.name == FROM_LABELS
+            else ~self.claimed.any(axis=0)
+            * [not (each.hilucs or each.words or each.symbols or each.descriptions) for each in scheme.entries]
+        )
+        self.claimed[(marks(lambda kind: kind.use) > 0) & ~self.claimed.any(axis=1)] = takers
 
     def probabilities(self, by_kind: Floats, texts: Sequence[str], vectors: Floats) -> Floats:
         """Give each wording a probability for each class. What is missing to 1 is the probability of no class."""

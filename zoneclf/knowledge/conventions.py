@@ -76,7 +76,9 @@ def read_symbols(plan_symbols: Sequence[str], by_text: Floats, place: Sequence[f
             by_meaning += np.log1p(KNOWN_SHARE * (meant @ said[row] * said.shape[1] - meant.sum(axis=1)))
     # Towns add symbols of their own, so at home the best convention is not blamed for those that it lacks.
     by_look[at_home] -= min(by_look[at_home].max(initial=-np.inf), 0)
-    prior = np.where(at_home, ODDS_AT_HOME, ODDS_ABROAD * (1 + ODDS_AT_HOME * len(home))) / [siblings[country] for country in origins]
+    prior = np.where(at_home, ODDS_AT_HOME, ODDS_ABROAD * (1 + ODDS_AT_HOME * len(home))) / [
+        siblings[country] for country in origins
+    ]
     log_odds = np.log(prior) + by_look + by_meaning
     shares = np.exp(log_odds - np.logaddexp.reduce([0, *log_odds])).astype(np.float32)
     kinds = np.array([shares @ _meanings(symbol).kinds for symbol in plan_symbols])

@@ -27,8 +27,7 @@ VALIDATION_ZONES = 8000
 NGRAM_COLUMNS = 2**14
 TRUSTS = (1.0, 0.5, 0.0)  # in the knowledge, of which a sample of labels chooses one
 PENALTY_UNIT = 10.0
-SYMBOL_SCALE = KIND_SCALE = 1.2  # beside the embedding, which has length 1
-CONSTANT = 0.5
+SCALES = {"symbols": 1.3, "kinds": 1.2, "constant": 0.5}  # beside the embedding, which has length 1
 SURE = 0.9  # an answer that shape and neighbours may learn from
 OWN_CLASS = 0.99  # the probability that a class file's own words and symbols give
 COPY_WEIGHT = 4.0  # of each labelled zone of the same entry, where the model's own answer weighs 1
@@ -185,9 +184,9 @@ class Auto(Model):
         return {
             "embedding": vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6),
             "ngrams": text_terms(texts, ngram_columns)[rows],
-            "symbols": symbol_terms(entries.symbols) * np.float32(SYMBOL_SCALE),
-            "kinds": np.sqrt(by_kind) * np.float32(KIND_SCALE),
-            "constant": np.full((len(rows), 1), CONSTANT, dtype=np.float32),
+            "symbols": symbol_terms(entries.symbols) * np.float32(SCALES["symbols"]),
+            "kinds": np.sqrt(by_kind) * np.float32(SCALES["kinds"]),
+            "constant": np.full((len(rows), 1), SCALES["constant"], dtype=np.float32),
         }
 
     def _by_zone(self, graph: ZoneGraph, entries: Entries, by_entry: Floats) -> tuple[Floats, Any]:
