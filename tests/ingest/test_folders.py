@@ -28,13 +28,13 @@ def test_a_bad_file_does_not_stop_the_others(cli, sql, blocks, save, tmp_path):
 
 
 def test_a_vanished_or_empty_file_keeps_its_plan(dataset, sql, blocks, save, tmp_path):
-    gone, blank, _, moved, _ = (save(blocks(row=row), f"{row}.gpkg") for row in range(5))
+    gone, blank, emptied, moved, _ = (save(blocks(row=row), f"{row}.gpkg") for row in range(5))
     dataset.ingest(tmp_path)
     gone.unlink()
     blank.write_bytes(b"")
     save(blocks()[:0], "2.gpkg")
     moved.rename(tmp_path / "moved.gpkg")
-    assert len(dataset.ingest(tmp_path, replace=True).failures) == 3
+    assert [each.file for each in dataset.ingest(tmp_path, replace=True).failures] == [str(blank), str(emptied)]
     assert sql(PLANS) == [(str(row), 4) for row in range(5)]
     assert str(gone) in dataset.pending_files(tmp_path, remove_missing=True)
     dataset.ingest(tmp_path, remove_missing=True)
