@@ -351,13 +351,17 @@ WHERE (stored.shared_length_m, stored.link, stored.boundary)
 DELETE FROM vacated WHERE id = ANY (%(vacated_ids)s::bigint[]);
 
 -- name: measure_shapes
--- Gives a plan's new and redrawn zones their compactness and elongation.
+-- Gives a plan's new and redrawn zones their compactness and elongation. They are listed before the first is written,
+-- because the planner may look each one up by reading all of `shape` if that table is small at the start.
 INSERT INTO shape (fid, compactness, elongation)
 SELECT fid, least(coalesce(4 * pi() * area_m2 / nullif(perimeter_m, 0) ^ 2, 0), 1),
        elongation(coalesce(geom, line_geom, point_geom))
-FROM zone z
-WHERE plan_id = %(id)s AND (SELECT true FROM shape WHERE shape.fid = z.fid) IS NULL
+FROM zone
+WHERE fid = ANY (ARRAY(
+    SELECT fid FROM zone z WHERE plan_id = %(id)s AND (SELECT true FROM shape WHERE shape.fid = z.fid) IS NULL
+))
 ON CONFLICT DO NOTHING;
+
 -- name: names
 -- The plan and region of each given zone, in the order given.
 SELECT z.plan, z.region FROM unnest(%(fids)s::bigint[]) WITH ORDINALITY AS wanted (fid, place) JOIN zone z USING (fid)
