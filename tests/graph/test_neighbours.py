@@ -214,6 +214,12 @@ def test_a_huge_zone_and_a_road_with_many_neighbours(sql):
     assert found == pytest.approx({(0, n): 9 for n in range(1, 201)}, rel=1e-3)
 
 
+def test_a_long_zigzag_that_cannot_be_simplified(sql):
+    zigzag = [(20 * n, 30 * (n % 2)) for n in range(601)]
+    sides = [Polygon([*zigzag, (12_000, y), (0, y)]) for y in (-100, 100)]
+    assert Map(sql).add(sides).lengths() == pytest.approx({(0, 1): 600 * math.hypot(20, 30)}, rel=1e-4)
+
+
 def test_a_zone_with_hundreds_of_enclaves(sql):
     holes = [each.buffer(-15, join_style="mitre") for each in squares(15)]
     found = Map(sql).add([box(0, 0, 600, 600) - shapely.union_all(holes), *holes]).lengths()
