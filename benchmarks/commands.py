@@ -1,8 +1,9 @@
 """`python -m benchmarks.commands DATA [SET...]`: whole `zoneclf run` commands beside careful_script.py, on real plans.
 
-Both sides start as new processes, with the same encoder and no stored vector. The server runs already, and the
-encoder's files are on disk. The script runs in bfloat16 where the processor has it, and in float32 as on most laptops.
-zoneclf never uses bfloat16, so one run of it stands against both.
+Both sides start as new processes with no stored vector. The server runs already, and the encoders' files are on disk.
+The script runs with the papers' encoder and word limit, and with the smaller ones that zoneclf defaults to. It uses
+bfloat16 where the processor has it, and also float32, as on most laptops. zoneclf never uses bfloat16, so one run of it
+stands against all of these.
 """
 
 import sys
@@ -27,7 +28,8 @@ from benchmarks.harness import (
 )
 from zoneclf import Dataset
 from zoneclf.db import Database
-from zoneclf.embedding import sources, store
+from zoneclf.embedding import sources
+from zoneclf.models.registry import AUTO_READING, PAPERS_READING, Reading
 
 SCRIPT = [sys.executable, "-P", Path(__file__).with_name("careful_script.py")]  # -P keeps this folder off sys.path.
 NEW_PLAN_ZONES = 200
@@ -39,15 +41,15 @@ def run(data: Path, *sets: str) -> Iterator[Comparison]:
         _ours(
             database, others
         )  # This trains the stored model, and warms the disk cache as the script's first run does.
-        encoder = _encoder(Dataset(others.stem, database.url))
-        _script(new_plan, encoder, "float32")
+        for reading in (PAPERS_READING, AUTO_READING):
+            _script(new_plan, reading, "float32")
         with_stored_model = _ours(database, new_plan, "--using", others.stem)
         idle = list(_idle_commands(database, others))
     for name in sets or REAL_SETS:
         with scratch_database() as database:
             ours = _ours(database, data / REAL_SETS[name])
-        yield from _compare("`run`", name, data / REAL_SETS[name], encoder, ours)
-    yield from _compare("`run --using` a stored model", "a new Swiss plan", new_plan, encoder, with_stored_model)
+        yield from _compare("`run`", name, data / REAL_SETS[name], ours)
+    yield from _compare("`run --using` a stored model", "a new Swiss plan", new_plan, with_stored_model)
     yield from idle
 
 
@@ -60,11 +62,9 @@ def _split_off_a_plan(path: Path) -> tuple[Path, Path]:
     return folder / "new.gpkg", folder / "others.gpkg"
 
 
-def _encoder(dataset: Dataset) -> Path:
-    """Give the files of the encoder that `run` chose."""
-    with dataset.database.transaction() as tx:
-        encoder = store.describe(tx, dataset.settings()["encoder_id"])
-    return sources.locate(encoder["name"], encoder["revision"])
+def _peers() -> list[tuple[Reading, str]]:
+    """List the script's variants: an encoder with its word limit, and a precision."""
+    return [(PAPERS_READING, precisions()[0]), *((AUTO_READING, precision) for precision in precisions())]
 
 
 def _ours(database: Database, plan: Path, *options: str) -> tuple[Timing, pd.DataFrame]:
@@ -72,21 +72,21 @@ def _ours(database: Database, plan: Path, *options: str) -> tuple[Timing, pd.Dat
     return timing, Dataset(plan.stem, database.url).predictions()
 
 
-def _script(plan: Path, encoder: Path, precision: str) -> tuple[Timing, pd.DataFrame]:
+def _script(plan: Path, reading: Reading, precision: str) -> tuple[Timing, pd.DataFrame]:
+    encoder = sources.locate(reading.encoder, sources.find_revision(reading.encoder))
     (out := scratch_folder() / "classified.gpkg").unlink(missing_ok=True)
-    _, timing = measure(partial(call, [*SCRIPT, plan, out, encoder, precision]))
+    _, timing = measure(partial(call, [*SCRIPT, plan, out, encoder, str(reading.words), precision]))
     return Timing(timing.seconds, timing.peak_mb), geopandas.read_file(out, ignore_geometry=True)
 
 
-def _compare(
-    step: str, name: str, plan: Path, encoder: Path, ours: tuple[Timing, pd.DataFrame]
-) -> Iterator[Comparison]:
+def _compare(step: str, name: str, plan: Path, ours: tuple[Timing, pd.DataFrame]) -> Iterator[Comparison]:
     timing, zones = ours
-    for precision in precisions():
-        theirs, their_zones = _script(plan, encoder, precision)
+    for reading, precision in _peers():
+        theirs, their_zones = _script(plan, reading, precision)
         right = [(each.predicted == each.label)[each.label.notna()].mean() for each in (their_zones, zones)]
         agreement = "{:.0%} of zones are given their label, ours {:.0%}".format(*right)
-        yield Comparison(step, f"{name}, {len(zones):,} zones", f"the script, {precision}", theirs, timing, agreement)
+        peer = f"the script: {reading.encoder.partition('/')[2]}, {reading.words} words, {precision}"
+        yield Comparison(step, f"{name}, {len(zones):,} zones", peer, theirs, timing, agreement)
 
 
 def _idle_commands(database: Database, plan: Path) -> Iterator[Comparison]:

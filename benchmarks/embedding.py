@@ -17,7 +17,7 @@ import pyogrio
 from benchmarks.harness import REAL_SETS, Comparison, Timing, call, main, measure, precisions, scratch_folder
 from zoneclf.embedding import encoder, sources
 
-ENCODERS = ("paraphrase-multilingual-mpnet-base-v2", "LaBSE", "paraphrase-multilingual-MiniLM-L12-v2")
+ENCODERS = ("paraphrase-multilingual-MiniLM-L12-v2", "LaBSE")
 
 
 @dataclass(frozen=True)

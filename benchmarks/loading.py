@@ -14,6 +14,7 @@ from benchmarks.harness import REAL_SETS, Comparison, main, measure, scratch_dat
 from zoneclf import Dataset
 from zoneclf.graph.batches import load_graph
 from zoneclf.pipeline import inputs
+from zoneclf.pipeline.classes import choose_scheme
 from zoneclf.synthetic import Recipe, write_file
 
 RANDOM_VECTORS = """
@@ -47,7 +48,7 @@ def _compare(name: str, plan: Path, distinct: bool) -> Comparison:
         with database.transaction() as tx:
             tx.connection.execute("UPDATE zone SET map_text = map_text || fid WHERE %s", [distinct])
             tx.connection.execute(RANDOM_VECTORS)
-        source, scheme = inputs.refresh(dataset, inputs.dataset_inputs(dataset)), inputs.choose_scheme(dataset, None)
+        source, scheme = inputs.refresh(dataset, inputs.dataset_inputs(dataset)), choose_scheme(dataset, None)
         with database.connect() as connection:
             connection.execute("VACUUM ANALYZE")
         with database.transaction(snapshot=True) as tx:

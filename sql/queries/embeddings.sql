@@ -19,15 +19,6 @@ ON CONFLICT DO NOTHING;
 -- All that is known of an encoder.
 SELECT name, revision, long_text, dimension FROM encoder WHERE id = %(encoder_id)s;
 
--- name: adopt_encoder
--- Gives a dataset its first encoder.
-UPDATE dataset SET encoder_id = %(encoder_id)s WHERE name = %(dataset)s AND encoder_id IS NULL;
-
--- name: store_settings
--- Sets a dataset's encoder and word limit.
-UPDATE dataset SET encoder_id = %(encoder_id)s, words = %(words)s
-WHERE name = %(dataset)s AND (encoder_id, words) IS DISTINCT FROM (%(encoder_id)s, %(words)s);
-
 -- name: cut_texts
 -- Cuts each new text of these plans once. Rows go in by key, so that two jobs cannot deadlock.
 WITH cut AS MATERIALIZED (
