@@ -4,7 +4,7 @@ import pytest
 
 from tests.operations.support import amend, assert_as_built_anew, edit
 from zoneclf import Dataset, InputError
-from zoneclf.pipeline.inputs import label_counts
+from zoneclf.pipeline.classes import label_counts
 
 
 def out_of_date(dataset):

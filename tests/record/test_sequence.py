@@ -10,13 +10,19 @@ from dataclasses import dataclass, field
 import pytest
 from shapely import box
 
-from tests.record.conftest import CLASSES, NAMES
+from tests.record.conftest import NAMES
 from zoneclf import Dataset
 
 CELLS = 8
+CLASSES = ["agriculture", "housing", "production", "services"]
+ADD_CLASSES = "INSERT INTO zoneclf_store.class (dataset, name, position) SELECT %s, unnest(%s::text[]), 1"
 STATE = """
-    SELECT plan, region, symbol, name, final_class, class_source, reviewed_label, overlay, ST_AsText(geom)
+    SELECT plan, region, symbol, name, predicted, final_class, class_source, reviewed_label, overlay, ST_AsText(geom)
     FROM zoneclf.zone_predictions WHERE dataset = %s ORDER BY plan, ST_XMin(geom)
+"""
+DECIDED = """
+    SELECT CASE WHEN class_source <> 'prediction' THEN final_class END FROM zoneclf.zone_predictions
+    WHERE plan = %s ORDER BY ST_XMin(geom)
 """
 CROSSWALK = """
     SELECT plan, region, symbol, zones, entry, reviewed_label FROM zoneclf.crosswalk WHERE dataset = %s ORDER BY 1, 2, 3
@@ -112,7 +118,7 @@ def decide(town, place, chance):
 def build_anew(town, folder, places):
     fresh = Dataset("fresh")
     fresh.ingest(town.folder / folder)
-    town.sql("INSERT INTO zoneclf_store.class (dataset, name, position) SELECT 'fresh', unnest(%s::text[]), 1", CLASSES)
+    town.sql(ADD_CLASSES, "fresh", CLASSES)
     for place in places:
         for cell, fid in place.fids(town.sql, "fresh").items():
             key = cell, place.symbols[cell]
@@ -123,10 +129,13 @@ def build_anew(town, folder, places):
                 fresh.review(fid, place.of_zones[key])
             if key in place.overlays:
                 fresh.review_overlay(fid, place.overlays[key])
+    return fresh
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_any_sequence_ends_as_a_build_from_nothing_plus_the_decisions(town, seed):
+@pytest.mark.parametrize(("seed", "with_model"), [(0, True), (1, False), (2, False)])
+def test_any_sequence_ends_as_a_build_from_nothing_plus_the_decisions(town, seed, with_model):
+    town.sql("DELETE FROM zoneclf_store.class")
+    town.sql(ADD_CLASSES, "d", CLASSES)
     chance, folder = random.Random(seed), "plans"
     places = [Place(name, 100 * number, chance.choices("ARI", k=CELLS)) for number, name in enumerate(["a", "b"])]
     for place in places:
@@ -141,9 +150,14 @@ def test_any_sequence_ends_as_a_build_from_nothing_plus_the_decisions(town, seed
             town.dataset.remove(plan=place.name)
             place.labels.clear()
         change_map(place, chance)
-        town.dataset.ingest(place.save(town, folder, chance))
-        found = "SELECT final_class FROM zoneclf.zone_predictions WHERE plan = %s ORDER BY ST_XMin(geom)"
-        assert town.sql(found, place.name) == [(place.expected_class(cell),) for cell in place.cells()], step
-    build_anew(town, folder, places)
+        path = place.save(town, folder, chance)
+        if with_model and step % 8 == 0 and town.sql("SELECT FROM zoneclf.plans WHERE plan = %s", place.name):
+            town.dataset.run(classes="landuse8")  # which finds the edited file by itself
+        else:
+            town.dataset.ingest(path)
+        assert town.sql(DECIDED, place.name) == [(place.expected_class(cell),) for cell in place.cells()], step
+    fresh = build_anew(town, folder, places)
+    for dataset in (town.dataset, fresh) if with_model else ():
+        dataset.run(classes="landuse8", retrain="on-change")
     for query in (STATE, CROSSWALK):
         assert town.sql(query, "d") == town.sql(query, "fresh")

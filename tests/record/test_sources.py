@@ -26,6 +26,7 @@ def test_a_moved_folder_is_recognised(town):
 
 def test_edited_maps_and_tables_are_seen_and_read_again(town):
     labels = town.table(symbol=list("AR"), label=["homes", "farms"])
+    labels.with_suffix(".prj").write_text("a neighbour of the same name")
     town.load(town.row("AR"), plan="mine", labels=labels)
     assert (status(town), ingest_edited(town.dataset)) == ((False, []), None)
     path = town.save(town.row("ARR"))

@@ -56,7 +56,7 @@ class Anchors:
         """
         old_rows = {row.number: row for row in before}
         anchored = [(old_rows[anchor["number"]], anchor["fid"]) for anchor in self._stored]
-        by_old_id = {(row.region, row.zone_id): row for row in after if row.zone_id}
+        by_old_id = {(row.region, row.zone_id): row for row in after}
         by_new_id = {zone.fid: row for row in after if row.zone_id for zone in index.find(row)}
         readings = [
             [(old, fid, by_new_id.get(fid)) for old, fid in anchored],

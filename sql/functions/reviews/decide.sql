@@ -6,6 +6,7 @@ LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom
 AS $$
 DECLARE
     caller text := coalesce(nullif(current_setting('role'), 'none'), session_user);
+    sole zone := (SELECT z FROM zone z WHERE z.fid = fids[1] AND cardinality(fids) = 1);
     reached bigint[];
     zones int;
 BEGIN
@@ -22,6 +23,7 @@ BEGIN
         SELECT place, z.fid, z.area_m2, coalesce(z.geom, z.line_geom, z.point_geom) AS shape
         FROM given JOIN zone z USING (plan_id, entry_key)
         WHERE whole_entry AND z.plan_id = ANY (ARRAY(SELECT DISTINCT plan_id FROM given WHERE whole_entry))
+          AND (sole.text_hash IS NULL OR (z.dataset, z.text_hash) = (sole.dataset, sole.text_hash))  -- an index finds one entry's zones
     ), entry_ground AS MATERIALIZED (
         SELECT place, ST_Collect(ST_PointOnSurface(shape)) AS points
         FROM (SELECT *, row_number() OVER (PARTITION BY place ORDER BY area_m2 DESC, fid) AS size_rank FROM member) ranked

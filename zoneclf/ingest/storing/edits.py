@@ -26,10 +26,10 @@ def edits(tx: Transaction, dataset: str) -> list[Edit]:
     """List a dataset's edited maps, and then its edited documents and tables."""
     digest, found = cache(_digest), []
     for plan in tx.rows("ingest.sources", dataset=dataset):
-        if (file := stored_file(plan)) and digest(file) not in (None, plan["source_digest"]):
+        if (file := stored_file(plan)) and digest(file, is_map=True) not in (None, plan["source_digest"]):
             found.append(Edit(file, {"plan": plan["name"]} if plan["is_alone"] else {}))
     for row in tx.rows("supplied.sources", dataset=dataset):
-        if (file := sources.local_path(row["path"])) and digest(file) not in (None, row["file_digest"]):
+        if (file := sources.local_path(row["path"])) and digest(file, is_map=False) not in (None, row["file_digest"]):
             owner = row["plans"][0] if row["whole_plan"] else row["named_region"]
             argument = [f"{owner}={file}" if owner else file]
             options: IngestOptions = {"labels": argument} if row["kind"] == "labels" else {"provisions": argument}
@@ -44,8 +44,8 @@ def edited_names(found: list[Edit]) -> list[str]:
     return list(dict.fromkeys(printable_name(edit.file) for edit in found))
 
 
-def _digest(file: Path) -> str | None:
+def _digest(file: Path, *, is_map: bool) -> str | None:
     try:
-        return content_digest(sources.parts(file))
+        return content_digest(sources.parts(file) if is_map else [file])
     except (InputError, OSError):
         return None
