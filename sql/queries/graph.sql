@@ -70,7 +70,7 @@ WITH changed AS (
     FROM stale
     WINDOW curve AS (PARTITION BY dimension ORDER BY ST_Point(ST_XMin(extent), ST_YMin(extent), 4326))
 )
-SELECT dimension, array_agg(fid)::text AS fids, count(*) AS zones
+SELECT dimension, array_agg(fid) AS fids
 FROM ordered
 -- The chunks are of equal size, and their number is even unless there is little to do, so that two cores finish together.
 GROUP BY dimension, vertices * CASE WHEN total < %(chunk_vertices)s / 10 THEN 1 ELSE 2 * (total / %(chunk_vertices)s / 2 + 1) END / total
@@ -107,12 +107,12 @@ ALTER TABLE found ALTER boundary SET STORAGE EXTERNAL;
 
 -- name: lock_chunk
 -- A scheduler may run a chunk twice at once. With this lock the second run waits, and then finds nothing to change.
-SELECT pg_advisory_xact_lock(hashtextextended('zoneclf graph ' || %(graph_id)s || %(fids)s, 0));
+SELECT pg_advisory_xact_lock(hashtextextended('zoneclf graph ' || %(graph_id)s || %(fids)b::bigint[]::text, 0));
 
 -- name: match_segments
 -- Cuts the outlines into pieces: the runs of segments that two zones have in common, and short lengths of the rest.
 WITH part AS MATERIALIZED (
-    SELECT * FROM outlines_around(%(dataset)s, %(fids)s::bigint[], reach_m(2, %(tolerance_m)s, %(gap_m)s))
+    SELECT * FROM outlines_around(%(dataset)s, %(fids)b::bigint[], reach_m(2, %(tolerance_m)s, %(gap_m)s))
 ), segment AS NOT MATERIALIZED (
     SELECT id, wkb, generate_series(0, segments - 1) AS n FROM part
 ), twin AS (
@@ -242,7 +242,7 @@ FROM (
     HAVING bool_or(kind = 'same' AND length_um > 0 OR kind = 'flush' AND length_um > 1000)
         OR sum(length_um) > 2e6 * greatest(%(tolerance_m)s, 0.5)
 ) pairs, LATERAL (VALUES (zone_fid, neighbour_fid), (neighbour_fid, zone_fid)) AS both_ways (fid, other_fid)
-JOIN (SELECT fid, perimeter_m FROM zone WHERE fid = ANY (%(fids)s::bigint[]) OFFSET 0) z USING (fid);
+JOIN (SELECT fid, perimeter_m FROM zone WHERE fid = ANY (%(fids)b::bigint[]) OFFSET 0) z USING (fid);
 
 -- name: drop_overlaps
 -- At tolerance 0, removes the edges between polygons that overlap. Reprojection can bend a straight boundary into its
@@ -264,16 +264,16 @@ WHERE (
 -- Links lines that have a vertex in common, or of which one ends within the tolerance of the other.
 INSERT INTO found
 SELECT a.fid, b.fid, 0, 1::float8 / count(*) OVER (PARTITION BY a.fid)
-FROM (SELECT fid, line_geom AS geom FROM zone WHERE fid = ANY (%(fids)s::bigint[])) a,
+FROM (SELECT fid, line_geom AS geom FROM zone WHERE fid = ANY (%(fids)b::bigint[])) a,
      graph g, zones_in_reach(g, a.geom, 1) b
 WHERE g.id = %(graph_id)s AND b.fid <> a.fid AND lines_meet(a.geom, b.geom, reach_m(1, g.tolerance_m, g.gap_m));
 
 -- name: gather_points
 -- Gives each point zone around the chunk one position, to the centimetre.
 INSERT INTO piece (fid, own, box, geom)
-SELECT fid, fid = ANY (%(fids)s::bigint[]), site::box, site
+SELECT fid, fid = ANY (%(fids)b::bigint[]), site::box, site
 FROM zone, ST_SnapToGrid(ST_Centroid(point_geom), 1e-7) AS site
-WHERE fid = ANY (ARRAY(SELECT points_around(%(graph_id)s, %(fids)s::bigint[])));
+WHERE fid = ANY (ARRAY(SELECT points_around(%(graph_id)s, %(fids)b::bigint[])));
 
 -- name: link_points
 -- Links points that have no other between them (the Gabriel graph), weighted by inverse distance. That graph is part of
@@ -310,7 +310,7 @@ WHERE CASE WHEN distance_m <= reach_m(0, 0, 0) THEN NOT EXISTS (
 -- name: write_edges
 -- Makes the edges that leave the chunk's zones equal to those found. It writes only what differs, and counts that.
 WITH stored AS MATERIALIZED (
-    SELECT ctid AS place, * FROM edge WHERE zone_fid = ANY (%(fids)s::bigint[]) AND graph_id = %(graph_id)s
+    SELECT ctid AS place, * FROM edge WHERE zone_fid = ANY (%(fids)b::bigint[]) AND graph_id = %(graph_id)s
 ), difference AS MATERIALIZED (
     SELECT zone_fid, neighbour_fid, found.shared_length_m, found.weight, stored.place
     FROM found FULL JOIN stored USING (zone_fid, neighbour_fid)
@@ -364,5 +364,5 @@ ON CONFLICT DO NOTHING;
 
 -- name: names
 -- The plan and region of each given zone, in the order given.
-SELECT z.plan, z.region FROM unnest(%(fids)s::bigint[]) WITH ORDINALITY AS wanted (fid, place) JOIN zone z USING (fid)
+SELECT z.plan, z.region FROM unnest(%(fids)b::bigint[]) WITH ORDINALITY AS wanted (fid, place) JOIN zone z USING (fid)
 ORDER BY place;

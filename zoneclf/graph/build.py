@@ -6,7 +6,7 @@ length, or within the tolerance, for over twice the tolerance and over 1 m. docs
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
@@ -35,8 +35,7 @@ class Chunk:
     tolerance_m: float
     gap_m: float
     dimension: int
-    fids: str
-    zones: int
+    fids: list[int]
 
 
 def link_chunk(database: Database, chunk: Chunk) -> int:
@@ -44,7 +43,7 @@ def link_chunk(database: Database, chunk: Chunk) -> int:
 
     No other chunk writes these rows, and their values depend on the zones alone, so chunks may run in any order.
     """
-    parameters = asdict(chunk)
+    parameters = vars(chunk)
     with database.transaction() as tx:
         tx.run("graph.open_chunk")
         tx.run("graph.lock_chunk", **parameters)

@@ -91,7 +91,7 @@ def _update(context: Context, rule: Row, run: Run) -> int:
     with context.database.transaction() as tx:
         tx.run("graph.forget_vacated", vacated_ids=vacated_ids)
         Progress("graph", str(graph_id)).note(tx, plans)
-    run.counts.update(zones_checked=sum(chunk.zones for chunk in chunks), edges_changed=changed)
+    run.counts.update(zones_checked=sum(len(chunk.fids) for chunk in chunks), edges_changed=changed)
     return graph_id
 
 

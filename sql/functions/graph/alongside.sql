@@ -1,7 +1,7 @@
 -- Where a segment R-S runs back along a longer one P-Q, as the boundaries of two neighbours do.
 -- The result is the stretch of P-Q beside R-S, in metres from P, and how far outside P-Q the other lies at both ends of
 -- that stretch (below zero: inside). Segments that run the same way, or over 30 degrees apart, give no row.
--- Each OFFSET 0 keeps the planner from working out a step again wherever the next one names it.
+-- Read it from the inside out: the ends go into metres from P, and are then turned so that P-Q is the first axis.
 CREATE OR REPLACE FUNCTION zoneclf_store.alongside(
     px float8, py float8, qx float8, qy float8, rx float8, ry float8, sx float8, sy float8
 ) RETURNS TABLE (segment_m float8, from_m float8, to_m float8, from_offset_m float8, to_offset_m float8)

@@ -2,7 +2,8 @@
 --   flush:  the segments lie on each other, but for what reprojection does to a straight line;
 --   near:   they are within the tolerance, with a gap or an overlap between them;
 --   facing: they are further apart than that, by no more than the gap.
--- Segments that leave the limit count up to there if they are parallel within 2 degrees. Others only form a corner.
+-- Two segments that drift further apart than the limit count up to that place, if they are parallel within 2 degrees.
+-- At a wider angle they only form a corner, and nothing counts.
 CREATE OR REPLACE FUNCTION zoneclf_store.contact_kind(
     segment_m float8, start_m float8, end_m float8, start_offset_m float8, end_offset_m float8,
     latitude float8, tolerance_m float8, gap_m float8

@@ -1,4 +1,5 @@
--- Whether two lines have a vertex in common, or one ends within the given distance of the other. A bridge meets nothing.
+-- Whether two lines have a vertex in common, or one ends within the given distance of the other.
+-- Lines that only cross, as a road does on a bridge, do not meet.
 CREATE OR REPLACE FUNCTION zoneclf_store.lines_meet(a geometry, b geometry, distance_m float8) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC

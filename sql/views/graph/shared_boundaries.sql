@@ -1,4 +1,5 @@
--- The + 0 keeps the planner from reading the whole primary key for the graph, where a map window needs only its own index.
+-- A map window should be read through the index on the geometry alone. The + 0 keeps the planner from also searching
+-- the primary key for all of the graph's lines.
 CREATE OR REPLACE VIEW zoneclf.shared_boundaries AS
 SELECT e.fid, g.dataset, e.zone_fid, e.neighbour_fid, e.shared_length_m, e.boundary AS geom
 FROM zoneclf_store.edge_line e
