@@ -95,7 +95,8 @@ def _read(path: Path, encoding: str | None) -> Iterator[tuple[str, dict[str, str
         f"{path} has no header with the column reviewed_label and one of entry, fid, zone_id or symbol. "
         "Fill in a table from `zoneclf export --crosswalk`."
     )
-    for place, cells in tables.read_records(path, files.read_bytes(path), encoding, partial(_columns, path), no_header):
+    data, as_header = files.read_bytes(path), partial(_columns, path)
+    for place, cells in tables.read_records(path, data, encoding, as_header, no_header, literal=_WORDING):
         is_header = _key(cells.get("reviewed_label", "")) == _key("reviewed_label")  # tables pasted together
         if not is_header and any(cells.get(name) for name in (*_ANSWERS.values(), "stamp")):
             yield place, {name: _TEXT_MARK.sub("", cell) for name, cell in cells.items()}

@@ -1,7 +1,8 @@
-"""Reads CSV and XLSX tables as people save them."""
+"""Reads CSV files and workbooks as people save them."""
 
 import csv
 import io
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -9,21 +10,25 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from zoneclf.errors import InputError
-from zoneclf.provisions import files
+from zoneclf.errors import InputError, some
+from zoneclf.knowledge.schemes.limit import require_few
+from zoneclf.provisions import files, workbooks
 from zoneclf.provisions.language import fold, words
 from zoneclf.provisions.records import Row
 
-SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm"}
+SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"}
 _FIELDS = ("plan", "region", "zone_id", "symbol", "text", "label")
 _TITLE_ROWS = 50
+_ERROR_VALUE = re.compile(r"#(N/[AD]|N/?V|[¡¿]?[^\W\d]{3,12}(/0)?[!?])|Err:\d{3}")  # #N/A and #REF!, in any language
+
+log = logging.getLogger(__name__)
 
 Cells = Sequence[str]
 
 
 class _Header(NamedTuple):
     columns: dict[str, int]
-    width: int
+    cells: Cells
 
 
 # Given a row, says where each field is if that row is the header.
@@ -37,40 +42,60 @@ def read_table(path: Path, data: bytes, values: Sequence[str], encoding: str | N
         "Name the columns so."
     )
     rows: list[Row] = []
+    errors = []
     for place, read in read_records(path, data, encoding, partial(_columns, path, values), no_header):
+        for field in [field for field, cell in read.items() if _ERROR_VALUE.fullmatch(cell)]:
+            if field not in _FIELDS[4:] and any(
+                read.get(each) and not _ERROR_VALUE.fullmatch(read[each]) for each in values
+            ):
+                raise InputError(f"{path} {place} has the error {read[field]} as its {field}. Correct the cell.")
+            errors.append(f"{place} ({read.pop(field)})")
         rows += _rows(path, len(rows), place, read, values)
+    if errors:
+        log.warning("%s has error cells, which count as empty: %s.", path, some(errors, 10))
+    require_few({row.label for row in rows}, str(path), "A label is a class; name a column of wordings text.")
     return rows
 
 
 def read_records(
-    path: Path, data: bytes, encoding: str | None, as_header: HeaderTest, no_header: str
+    path: Path, data: bytes, encoding: str | None, as_header: HeaderTest, no_header: str, literal: Sequence[str] = ()
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Give the place and the cells by field of each row below a header. A file with none is refused as `no_header`."""
-    is_workbook = data.startswith(b"PK\x03\x04")
-    sheets = _sheets(data) if is_workbook else [("", _csv(path, files.decode(path, data, encoding), as_header))]
+    """Give the place and the cells by field of each row below a header. A file with none is refused as `no_header`.
+
+    A formula with no stored value is refused, but in the `literal` fields it is text that begins with `=`.
+    """
+    is_workbook = workbooks.is_workbook(data)
+    sheets: Sequence[tuple[str, Iterable[Cells]]] = (
+        workbooks.sheets(path, data)
+        if is_workbook
+        else [("", _csv(path, files.decode(path, data, encoding), as_header))]
+    )
     has_header = False
     for sheet, cells in sheets:
         numbered = enumerate(cells, 1)
         if header := _find_header((row for _, row in numbered), as_header):
             has_header = True
             for number, row in numbered:
-                place = f"{sheet}row {number}"
-                if not is_workbook and any(map(str.strip, row[header.width :])):
+                place = f"sheet {sheet}, row {number}" if len(sheets) > 1 else f"row {number}"
+                if not is_workbook and any(map(str.strip, row[len(header.cells) :])):
                     raise InputError(f"{path} {place} has more cells than the header. Put its text in quotation marks.")
-                yield place, {field: files.clean(row[at]) for field, at in header.columns.items() if at < len(row)}
+                read = {field: row[at] for field, at in header.columns.items() if at < len(row)}
+                _require_calculated(path, place, number, {key: read[key] for key in read if key not in literal}, header)
+                if any(read.get(field) != header.cells[at] for field, at in header.columns.items()):
+                    yield place, {field: files.clean(cell) for field, cell in read.items()}
     if not has_header:
         raise InputError(no_header)
 
 
-def _sheets(data: bytes) -> Iterator[tuple[str, Iterable[Cells]]]:
-    from openpyxl import load_workbook
+def _require_calculated(path: Path, place: str, number: int, read: dict[str, str], header: _Header) -> None:
+    for field, cell in read.items():
+        if cell.startswith(workbooks.UNCALCULATED):
+            from openpyxl.utils import get_column_letter
 
-    workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-    for sheet in workbook.worksheets:
-        if sheet.sheet_state == "visible":
-            sheet.reset_dimensions()  # some programs record a wrong size
-            cells = (["" if cell is None else str(cell) for cell in row] for row in sheet.iter_rows(values_only=True))
-            yield f"sheet {sheet.title}, " if len(workbook.worksheets) > 1 else "", cells
+            raise InputError(
+                f"{path} {place}: the cell {get_column_letter(header.columns[field] + 1)}{number} is a formula with "
+                "no stored value. Open the file in a spreadsheet program and save it, so that it is calculated."
+            )
 
 
 def _csv(path: Path, text: str, as_header: HeaderTest) -> Iterable[Cells]:
@@ -93,7 +118,7 @@ def _csv(path: Path, text: str, as_header: HeaderTest) -> Iterable[Cells]:
 
 def _find_header(rows: Iterable[Cells], as_header: HeaderTest) -> _Header | None:
     """Read up to the header, and give the position of each field."""
-    return next((_Header(found, len(row)) for row in islice(rows, _TITLE_ROWS) if (found := as_header(row))), None)
+    return next((_Header(found, row) for row in islice(rows, _TITLE_ROWS) if (found := as_header(row))), None)
 
 
 def _columns(path: Path, values: Sequence[str], row: Cells) -> dict[str, int] | None:
