@@ -44,6 +44,23 @@ WHERE dataset = %(dataset)s AND (
 )
 ORDER BY name;
 
+-- name: readings
+-- How the plan of that name, the one with that id in its file, or those from that file were read, the latest first.
+-- For a plan stored before readings were, it is the options of the ingest that last wrote it.
+SELECT id, name, source_id, source_layer, coalesce(reading, (
+           SELECT settings FROM run
+           WHERE run.dataset = plan.dataset AND stage = 'ingest' AND started_at <= ingested_at
+           ORDER BY started_at DESC LIMIT 1
+       ), '{}') AS reading
+FROM plan
+WHERE dataset = %(dataset)s AND (name = %(name)s OR source_id = %(source_id)s OR source_path = %(path)s)
+ORDER BY ingested_at DESC, name;
+
+-- name: stored_values
+-- What some zones of a plan have from their map. A renamed field is known by these values.
+SELECT zone_id AS id, region, symbol, name, left(map_text, 200) AS text, map_label AS label
+FROM zone WHERE plan_id = %(plan_id)s ORDER BY fid LIMIT 200;
+
 -- name: add_plan
 -- Makes a plan, unless the name is taken.
 INSERT INTO plan (dataset, name) VALUES (%(dataset)s, %(name)s)
@@ -56,7 +73,7 @@ UPDATE plan
 SET source_id = %(source_id)s, source_path = %(path)s, source_layer = %(layer)s, source_crs = %(crs)s,
     source_fingerprint = %(fingerprint)s, source_digest = %(digest)s,
     valid_from = %(valid_from)s::date, valid_to = %(valid_to)s::date,
-    zone_count = %(zones)s, ingested_at = now()
+    zone_count = %(zones)s, reading = %(reading)s::jsonb, ingested_at = now()
 WHERE id = %(plan_id)s;
 
 -- name: move_plan

@@ -73,14 +73,14 @@ class Reading:
 def read():
     """Give a function that reads the zones of one source as an ingest does."""
 
-    def zones(file, **options):
+    def zones(file, roles=("symbol", "text"), **options):
         [source] = sources.find(file, layer=options.get("layer"))
         found = Reading([], [], [], "", [])
         with layout.open_source(source, options) as layers:
             for layer in layout.zone_layers(source, layers, options):
                 for batch in layer.batches():
                     shapes = geometry.clean(batch.wkb, layer.projection)
-                    found.rows += zip(*(layer.fields.read(role, batch) for role in ("symbol", "text")), strict=True)
+                    found.rows += zip(*(layer.fields.read(role, batch) for role in roles), strict=True)
                     found.areas_m2 += shapes.area_m2.tolist()
                     found.attributes += layer.fields.attributes(batch)
                     found.shapes += list(shapely.from_wkb(shapes.ewkb))

@@ -137,7 +137,7 @@ def test_fields(dataset, sql, blocks, save):
         ("7.5", "1MN", "Single Family", {"zone_id": "001", "nr": 7.5, "height": 8}),
         (None, "c 2MN", "Single Family", {"zone_id": "002", "height": 7}),
     ]
-    dataset.ingest(save(zones.drop(columns="text")), id_field="NR")
+    dataset.ingest(save(zones.drop(columns="text")), id_field="NR", text_field="auto")
     assert sql("SELECT text FROM zoneclf.zones ORDER BY symbol") == [("Old Town",), (None,), ("Mill",)]
 
 

@@ -140,21 +140,21 @@ def test_workers_neither_deadlock_nor_double(dataset, sql, blocks, save, tmp_pat
     assert sql("SELECT count(DISTINCT plan), count(*) FROM zoneclf.zones") == [(5, 15)]
 
 
-def test_forgotten_field_options_are_pointed_out_and_can_be_added(dataset, sql, blocks, save):
+def test_field_options_can_be_added_and_taken_back(dataset, sql, blocks, save):
     path = save(blocks(use="housing").set_axis(["nr", "code", "purpose", "use", "geometry"], axis=1))
-    assert "zoneclf inspect" in dataset.ingest(path).plans[0].notes[0]
+    dataset.ingest(path)
     fids = sql("SELECT fid FROM zoneclf.zones ORDER BY 1")
     result = dataset.ingest(path, symbol_field="code", text_field="purpose", label_field="use")
     assert (counts(result), result.plans[0].notes) == (("updated", 0, 4, 0), ())
     assert sql("SELECT fid FROM zoneclf.zones ORDER BY 1") == fids
-    [note] = dataset.ingest(path, symbol_field="code", text_field="purpose").plans[0].notes
-    assert "--label-field" in note
+    assert "--label-field" in dataset.ingest(path, label_field="none").plans[0].notes[0]
 
 
 def test_a_file_of_several_plans_is_not_doubled_by_reading_it_as_one(dataset, blocks, save):
     dataset.ingest(path := save(blocks(6, act=list("abcabc"))), plan_field="act")
+    assert [plan.state for plan in dataset.ingest(path).plans] == ["unchanged"] * 3
     with pytest.raises(InputError, match="mostly repeat"):
-        dataset.ingest(path)
+        dataset.ingest(path, plan_field="none")
 
 
 def test_a_plan_that_has_left_its_file_is_removed_only_on_request(dataset, sql, blocks, save):

@@ -80,6 +80,8 @@ def withdraw(
 
 
 def _description(found: Any) -> str:
+    if found.files:
+        return "\n\n".join([*map(_description, found.files), found.command])
     lines = [found.source + (f" follows the profile {found.profile}." if found.profile else "")]
     for layer in found.layers:
         kind = f"{layer.geometry_type}, {layer.crs or 'no coordinate system'}" if layer.geometry_type else "no geometry"
@@ -88,7 +90,7 @@ def _description(found: Any) -> str:
         )
         lines += ["", f"Layer {layer.name}: {layer.features:,} features, {kind}"]
         lines += [f"  {line}" for line in fields.splitlines()]
-    return "\n".join([*lines, "", *filter(None, [found.problem]), found.command])
+    return "\n".join([*lines, "", *filter(None, [found.problem, found.command])])
 
 
 @command(text=_description)

@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import shapely
 
 from zoneclf.errors import InputError
+from zoneclf.ingest.fields.assignment import Assignment, assign
+from zoneclf.ingest.fields.columns import Sample
+from zoneclf.ingest.fields.memory import NO_MEMORY, Memory
 from zoneclf.ingest.fields.roles import Fields, find_field, require_fields
 from zoneclf.ingest.options import ReadOptions
 from zoneclf.ingest.profiles import profile as profiles
@@ -34,6 +38,7 @@ class ZoneLayer:
     fields: Fields
     projection: Projection
     where: str | None
+    assignment: Assignment
     overlay: bool | None = None  # whether its standard has it as an overlay; None without a standard
 
     def batches(self) -> Iterator[Batch]:
@@ -42,7 +47,7 @@ class ZoneLayer:
 
     def notes(self) -> list[str]:
         """Tell, once the layer has been read, what a user should know of how."""
-        return [*self.layer.notes, *self.projection.notes()]
+        return [*self.assignment.notes, *self.layer.notes, *self.projection.notes()]
 
 
 @contextmanager
@@ -143,21 +148,32 @@ def _names(layers: list[Layer]) -> str:
     return ", ".join(layer.name for layer in layers)
 
 
-def zone_layers(source: Source, layers: list[Layer], options: ReadOptions) -> list[ZoneLayer]:
+def zone_layers(source: Source, layers: list[Layer], given: ReadOptions, memory: Memory = NO_MEMORY) -> list[ZoneLayer]:
     """Settle how the zones are read, and refuse an unknown field or coordinate system."""
-    profile, chosen = choose(layers, layer_name(source, options), options)
-    require_fields(chosen, options)
+    if not any(layer.name == memory.layer for layer in layers) and memory.is_alone:
+        memory = replace(memory, layer=None).without("layer")  # exports change a layer's name
+    options = memory.under(given)
+    profile, chosen = choose(layers, layer_name(source, options) or memory.layer, options)
+    stated = next((layer.crs for layer in chosen if layer.crs), None)  # GML may state it on some features only
+    if stated and memory.fields and stated != memory.stated_crs:  # what was corrected is no longer in the file
+        memory = memory.without("crs", "swap_axes")
+        options = memory.under(given)
+    require_fields(chosen, NO_MEMORY.under(given))
     links = Links([layer for layer in layers if matches(layer.name, profile.linked_layers)])
     conditions = list(filter(None, (profile.where, options.get("where"))))
     where = "({}) AND ({})".format(*conditions) if len(conditions) > 1 else next(iter(conditions), None)
-    stated = next((layer.crs for layer in chosen if layer.crs), None)  # GML may state it on some features only
+    sample = Sample(partial(chosen[0].read, where), _projection(chosen[0].crs or stated, source, options))
+    assigned = assign(chosen, profile, sample, given, memory)
+    only_layer = None if profile.layers else chosen[0].name
+    assigned = replace(assigned, memory=replace(assigned.memory, layer=only_layer, stated_crs=stated))
     overlay = profile.is_for_overlays if profile.overlay_layers else None
     return [
         ZoneLayer(
             layer,
-            Fields(layer, profile, links, options),
+            Fields(layer, profile, links, assigned.options),
             _projection(layer.crs or stated, source, options),
             where,
+            assigned,
             overlay,
         )
         for layer in chosen

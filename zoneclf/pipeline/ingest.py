@@ -208,7 +208,7 @@ def _zones(
             zones = stored_zones(tx, ids[plan.name])
         yield plan.name, zones
     for load, names in named:
-        for keys, name in zip(load.zone_keys(), names, strict=False):
+        for keys, name in zip(load.zone_keys(context.database), names, strict=False):
             yield name, [Zone(0, region or name, zone_id, symbol, None) for region, zone_id, symbol in keys]
 
 

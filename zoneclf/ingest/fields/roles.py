@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from zoneclf.errors import InputError
-from zoneclf.ingest.options import ReadOptions
+from zoneclf.ingest.options import NONE, ReadOptions
 from zoneclf.ingest.profiles.links import Links
 from zoneclf.ingest.profiles.profile import ROLES, WORDED_ROLES, Profile, matches
 from zoneclf.ingest.readers.layers import Batch, Layer
@@ -37,8 +37,13 @@ def require_fields(layers: Iterable[Layer], options: ReadOptions) -> None:
     """Refuse an option that names a field which none of the layers has."""
     known = list(dict.fromkeys(field for layer in layers for field in layer.readable))
     for name in (name for role in ROLES for name in listed(options.get(f"{role}_field"))):
-        if not find_field(name, known):
+        if name != NONE and not find_field(name, known):
             raise InputError(f"There is no field {name!r}. The fields are: {', '.join(known) or 'none'}.")
+
+
+def kept_fields(layer: Layer, profile: Profile) -> list[str]:
+    """List a layer's fields, but for markup and those that its profile ignores."""
+    return [name for name in layer.fields if not matches(name, [*_GML_MARKUP, *profile.ignore])]
 
 
 class Fields:
@@ -60,12 +65,11 @@ class Fields:
         self._name_leads = "name_field" in options or not is_text_chosen
         plain = {find_field(name, layer.fields) for name in [*DEFAULT_FIELDS.values(), *options.get("text_field", [])]}
         stored = plain & {route[0] for parts in self.roles.values() for part in parts for route in part}
-        ignored = [*_GML_MARKUP, *profile.ignore]
-        self._others = [name for name in layer.fields if name not in stored and not matches(name, ignored)]
+        self._others = [name for name in kept_fields(layer, profile) if name not in stored]
 
     def _parts(self, role: str, chosen: list[str]) -> list[list[Route]]:
         if chosen:
-            return [[self._route(name)] for name in chosen]
+            return [[self._route(name)] for name in chosen if name != NONE]
         if described := listed(self._profile.fields.get(role)):
             return [[self._route(*map(str.strip, each.split(">"))) for each in part.split("|")] for part in described]
         default = find_field(DEFAULT_FIELDS[role], self._layer.readable) if role in DEFAULT_FIELDS else None
@@ -73,6 +77,13 @@ class Fields:
 
     def _route(self, first: str, *rest: str) -> Route:
         return (find_field(first, self._layer.readable) or first, *rest)
+
+    def by_role(self) -> dict[str, list[str]]:
+        """List the layer's own fields that play each role."""
+        return {
+            role: [first for part in parts for first, *_ in part if first in self._layer.fields]
+            for role, parts in self.roles.items()
+        }
 
     def read(self, role: str, batch: Batch) -> Texts:
         """Give each feature's value in a role."""

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,12 @@ from zoneclf.ingest.options import IngestOptions
 from zoneclf.ingest.readers.layers import NoZonesError
 from zoneclf.ingest.reports import Failure, IngestResult, PlanReport
 from zoneclf.ingest.sources import Source
-from zoneclf.ingest.storing import records, store
+from zoneclf.ingest.storing import readings, records, store
 from zoneclf.ingest.storing.identity import EarlierVersionError, MovedFileError, Origin
 from zoneclf.ingest.storing.records import Features
 from zoneclf.ingest.storing.settling import settle
 from zoneclf.ingest.storing.survey import Mark
+from zoneclf.knowledge.schemes.limit import require_few
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class _Plan:
     origin: Origin
     features: Features
     layers: Sequence[layout.ZoneLayer]
-    plans_in_source: int
+    plans_in_source: int = 1
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Load:
         """Ingest every plan of the source, and report what was wrong with it."""
         reports, failures = [], []
         try:
-            with self._plans() as plans:
+            with self._plans(database) as plans:
                 for plan in plans:
                     try:
                         with database.transaction() as tx:
@@ -64,16 +66,16 @@ class Load:
     def plan_names(self, database: Database, taken: list[str]) -> list[str]:
         """Tell what the source's plans are or would be called, after other sources have `taken` theirs."""
         try:
-            with self._plans() as plans, database.transaction() as tx:
+            with self._plans(database) as plans, database.transaction() as tx:
                 return [plan.origin.name(tx, taken) for plan in plans]
         except NoZonesError:
             return []
         except (InputError, PermissionError):  # `run` reports it
             return [self.options.get("plan") or self.source.name]
 
-    def zone_keys(self) -> Iterator[list[tuple[Any, ...]]]:
+    def zone_keys(self, database: Database) -> Iterator[list[tuple[Any, ...]]]:
         """Give the region, id and symbol of each feature, plan by plan."""
-        with suppress(InputError, PermissionError), self._plans() as plans:  # `run` reports it
+        with suppress(InputError, PermissionError), self._plans(database) as plans:  # `run` reports it
             for plan in plans:
                 yield [
                     keys
@@ -84,36 +86,56 @@ class Load:
                 ]
 
     @contextmanager
-    def _plans(self) -> Iterator[list[_Plan]]:
-        with layout.open_source(self.source, self.options) as found:
-            layers = layout.zone_layers(self.source, found, self.options)
-            layer = layers[0].layer.name if len(layers) == 1 else ""
-            only_layer = sum(bool(each.geometry_type) and not each.is_part for each in found) == 1
-            with records.split_by_plan(layers) as parts:
-                if len(parts) > 1 and "plan" in self.options:
-                    raise InputError(f"It holds {len(parts)} plans, and --plan names one. Choose it with --where.")
-                yield [_Plan(self._origin(part, layer, only_layer), part, layers, len(parts)) for part in parts]
+    def _plans(self, database: Database) -> Iterator[list[_Plan]]:
+        """Read the source in each way that its stored plans were read in."""
+        with database.transaction() as tx:
+            ways = readings.of_source(tx, self.dataset, self.source.location, self.options)
+        with ExitStack() as opened:
+            plans = [plan for way in ways for plan in self._read(opened, way)]
+            if not ways[0].memory.is_known and len(plans) == 1 and (source_id := plans[0].origin.source_id):
+                with database.transaction() as tx:  # a new version of a plan with an id may come in another file
+                    way = readings.of_plan(tx, self.dataset, None if self.options.get("plan") else source_id)
+                plans = self._read(opened, way) if way.memory.options else plans
+            yield [replace(plan, plans_in_source=len(plans)) for plan in plans]
 
-    def _origin(self, features: Features, layer: str, only_layer: bool) -> Origin:
+    def _read(self, opened: ExitStack, way: readings.Way) -> list[_Plan]:
+        options = way.memory.under(self.options)
+        try:
+            found = opened.enter_context(layout.open_source(self.source, options))
+            layers = layout.zone_layers(self.source, found, self.options, way.memory)
+            parts = opened.enter_context(records.split_by_plan(layers))
+        except InputError as error:
+            error.args = (f"{error}{way.memory.reminder(self.options)}",)
+            raise
+        if len(parts) > 1 and "plan" in self.options:
+            raise InputError(f"It holds {len(parts)} plans, and --plan names one. Choose it with --where.")
+        layer = layers[0].layer.name if len(layers) == 1 else ""
+        only_layer = sum(bool(each.geometry_type) and not each.is_part for each in found) == 1
+        is_named = "layer" in layers[0].assignment.options
         name = self.source.name
-        if "layer" in self.options and not only_layer:
+        if is_named and not only_layer:
             name = layer if self.source.conninfo else f"{name}/{layer}"
-        return Origin(
+        origin = partial(
+            Origin,
             dataset=self.dataset,
-            chosen=self.options.get("plan"),
-            source_id=features.source_id,
+            chosen=self.options.get("plan") or way.plan,
             path=self.source.location,
             layer=layer,
-            only_layer=only_layer and "layer" not in self.options,
-            title=features.title or features.source_id or name,
+            only_layer=only_layer and not is_named,
             digest=self.mark.digest if self.mark else None,
             given=self.given,
         )
+        return [
+            _Plan(origin(source_id=part.source_id, title=part.title or part.source_id or name), part, layers)
+            for part in parts
+            if part.source_id not in way.other_ids
+        ]
 
     def _write(self, tx: Transaction, plan: _Plan) -> PlanReport:
         stored, is_new = plan.origin.claim(tx)
         features = plan.features
         report = (store.add if is_new else store.update)(tx, stored, plan.origin, features, self.options)
+        require_few(features.labels, "Its label field", "If they are captions, pass --label-field none.")
         self._describe(tx, stored, plan)
         if features.rejected or not is_new:
             tx.run("ingest.record_rejected", plan_id=stored["id"], rejected=json.dumps(features.rejected))
@@ -130,7 +152,7 @@ class Load:
     def _notes(self, plan: _Plan, supply: Any) -> Iterator[str]:
         yield from dict.fromkeys(note for layer in plan.layers for note in layer.notes())
         if not (plan.features.worded or supply.zones_with_provisions):
-            yield "no zone has a symbol or a text to be classified by; `zoneclf inspect FILE` suggests the fields"
+            yield plan.layers[0].assignment.nothing_found()
 
     def _describe(self, tx: Transaction, stored: Row, plan: _Plan) -> None:
         stated_start, stated_end = plan.features.validity()
@@ -149,6 +171,7 @@ class Load:
             valid_from=start,
             valid_to=end,
             zones=plan.features.zones,
+            reading=plan.layers[0].assignment.memory.as_json(),
         )
 
     def _held_a_plan(self, database: Database) -> bool:

@@ -1,0 +1,58 @@
+"""Tells a field of classes from one of map captions. Real files call both `label`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from zoneclf.knowledge.schemes import BUILT_IN, MOST_CLASSES, load_scheme
+from zoneclf.knowledge.schemes.hilucs import number_of
+from zoneclf.spelling import loose
+
+if TYPE_CHECKING:
+    from zoneclf.ingest.fields.columns import Column
+
+FEW_CLASSES, MANY_CLASSES = 4, 12
+ENTRIES_A_CLASS = 1.5  # classes gather legend entries, while captions repeat them
+
+
+def holds_classes(label: Column, own: Sequence[Column], legend: Callable[[], Sequence[Column]]) -> bool:
+    """Judge the field `label`. `own` are the fields called symbol and text; `legend` finds those called otherwise."""
+    count = len(label.values)
+    if not count or _are_known_classes(label):
+        return True
+    if count > MOST_CLASSES or not label.is_usable:
+        return False
+    is_numbered = _are_numbered_codes(label)
+    if count <= FEW_CLASSES and not is_numbered:
+        return True
+    if count > MANY_CLASSES and count > label.filled / 2:
+        return False
+    if own:  # the file was made for zoneclf
+        return not any(_repeats(label, column) for column in own)
+    others = legend()
+    rows = zip(label.rows, *(column.stems.rows for column in others), strict=True)
+    gathers_entries = len({row for row in rows if row[0] >= 0}) >= ENTRIES_A_CLASS * count
+    return gathers_entries or not (others or is_numbered or count > MANY_CLASSES)
+
+
+def _are_known_classes(label: Column) -> bool:
+    """Tell HILUCS codes, or the classes of one built-in scheme. A legend too may list a few of those."""
+    schemes = [set(map(loose, load_scheme(name).classes)) for name in BUILT_IN]
+    return any(
+        label.mean(bool(number_of(value)) or loose(value) in classes for value in label.common) > 2 / 3
+        for classes in schemes
+    )
+
+
+def _are_numbered_codes(label: Column) -> bool:
+    """Tell `R-1` and `2MN` from `U` and `AU`, and from `c1` and `c2`."""
+    numbered = label.mean(bool(re.search(r"\d", value)) for value in label.common)
+    return label.code_share > 1 / 2 and label.letter_share > 1 / 2 and numbered > 1 / 3 and len(label.stems.values) > 1
+
+
+def _repeats(label: Column, other: Column) -> bool:
+    """Tell whether the labels are another field's values, perhaps with something added."""
+    pairs = [(ours, theirs) for ours, theirs in set(zip(label.texts, other.texts, strict=True)) if ours and theirs]
+    return 2 * sum(bool(re.search(rf"(?<!\w){re.escape(theirs)}(?!\w)", ours)) for ours, theirs in pairs) > len(pairs)
