@@ -90,6 +90,19 @@ def test_a_zones_own_review_wins_over_a_decision_on_its_entry(village, page, sql
     assert [classes(sql)[zone] for zone in ("r1", "r2", "r3")] == ["works", "homes", "shops"]
 
 
+def test_confirming_never_gives_one_class_to_zones_that_differ(town, page):
+    blank = [(None, label, (100 * n, 100 * n + 100)) for n, label in enumerate([None, "farms", "shops"])]
+    town.load([*blank, ("M", "homes", (300, 500)), ("M", "works", (500, 600))])
+    before = page.open(town.report()).hectares()
+    page.show("M")
+    page.press("c")
+    assert (page.hectares(), page.text("#save")) == (before, "Save decisions")
+    page.search("")
+    page.click("#start")
+    page.press("4")
+    assert page.hectares() == {"homes": 2, "works": 2, "farms": 1, "shops": 1}
+
+
 @pytest.mark.parametrize("town", ["<i>my $town's</i>"], indirect=True)
 def test_a_plans_words_stay_text_on_the_page_and_in_the_file(town, any_page, sql):
     formula, odd_class = '=HYPERLINK("x")', "-1+<u>2</u>"

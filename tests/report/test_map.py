@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import geopandas
 import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
@@ -59,6 +60,17 @@ def test_points_lines_and_holes_can_be_seen_and_clicked(town, any_page):
     page.click_colour("works")
     assert page.text("#chosen h2") == "RD"
     assert page.pixels("homes")[0] == pytest.approx(2 * page.pixels("shops")[0], rel=0.25)
+
+
+def test_a_plan_across_the_date_line_is_one_map(town, page, tmp_path):
+    shapes = [box(179.99, -16.8, 180, -16.79), box(-180, -16.8, -179.99, -16.79)]
+    zones = geopandas.GeoDataFrame({"symbol": ["A", "R"], "label": ["farms", "homes"]}, geometry=shapes, crs=4326)
+    zones.to_file(tmp_path / "island.gpkg")
+    town.dataset.ingest(tmp_path / "island.gpkg")
+    page.open(town.report())
+    (west_pixels, west, _), (east_pixels, east, _) = page.pixels("farms"), page.pixels("homes")
+    assert west < east
+    assert min(west_pixels, east_pixels) > 50_000
 
 
 def test_overlays_and_rezonings_are_layers_with_totals_of_their_own(town, page, sql):

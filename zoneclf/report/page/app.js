@@ -83,13 +83,13 @@ function nextChoice() {
   if (openZone) return choiceOf(openZone);
   const place = listed.indexOf(entry);
   const next = [...listed.slice(place + 1), ...listed.slice(0, place + 1)].find((other) => other !== entry && !other.decided);
-  return next ? { entry: next } : { entry, zone };
+  return next ? openingOf(next) : { entry, zone };
 }
 
 function answerWith(answer) {
   const [target, { entry, zone }] = [chosenTarget(), state];
   decide("label", target, answer);
-  const subject = `${zone ? "One zone of " : ""}${shortened(entryTitle(entry), 40)}`;
+  const subject = shortened(entryTitle(entry), 40) + (zone ? ", one zone" : "");
   show(answer === null ? { entry, zone } : nextChoice(), { changed: true });
   const isFinished = answer !== null && !entriesInScope().some((other) => other.open && inForce(other));
   toast(`${subject}: ${answer ?? "decision taken back"}.${isFinished ? " Nothing is left to check." : ""}`, true);
@@ -97,7 +97,8 @@ function answerWith(answer) {
 
 function confirmClass() {
   const each = (state.zone ?? state.entry.lead).class;
-  if (each.is_choice) answerWith(each.name);
+  if (isMixed(chosenTarget())) toast("Its zones differ, so pick a class for all, or press Z to go through them.");
+  else if (each.is_choice) answerWith(each.name);
 }
 
 function toggleOverlay() {
@@ -166,7 +167,7 @@ document.addEventListener("keydown", (event) => {
   action(event);
 }, { capture: true });
 
-fill(byId("region"), new Option("All regions", ""), regions.map(({ name }, at) => new Option(name, at)));
+fill(byId("region"), new Option("All regions", ""), regions.map((region, at) => new Option(region.name + (region.zones.length ? "" : " (not in force)"), at)));
 byId("region").hidden = regions.length < 2;
 byId("region").onchange = ({ target }) => show({ region: regions[target.value] ?? null });
 byId("search").oninput = byId("filter").onchange = byId("order").onchange = listChanged;

@@ -18,7 +18,7 @@ function rowsOf(columns) {
   });
 }
 
-const projectX = (lon) => lon / 360 + 0.5;
+const projectX = (lon) => lon / 360 + (crossesDateLine && lon < 0 ? 1.5 : 0.5);
 const projectY = (lat) => 0.5 - Math.atanh(Math.sin((Math.max(-89, Math.min(89, lat)) * Math.PI) / 180)) / (2 * Math.PI);
 const [POINT, LINE, POLYGON] = [0, 1, 2];
 
@@ -43,7 +43,7 @@ function readOutlines(bytes, shapes) {
     const type = bytes[at] & 15;
     const isEmpty = bytes[at + 1] & 16;
     at += 2;
-    const [dimension, rings, box] = [(type - 1) % 3, [], [1, Infinity, 0, -Infinity]];
+    const [dimension, rings, box] = [(type - 1) % 3, [], [Infinity, Infinity, -Infinity, -Infinity]];
     let [lon, lat] = [0, 0];
     for (let parts = isEmpty ? 0 : type > 3 ? unsigned() : 1; parts > 0; parts--) {
       for (let count = dimension === POLYGON ? unsigned() : 1; count > 0; count--) {
@@ -64,7 +64,7 @@ function readOutlines(bytes, shapes) {
 }
 
 function boxOf(shapes) {
-  const all = [1, Infinity, 0, -Infinity];
+  const all = [Infinity, Infinity, -Infinity, -Infinity];
   for (const { box } of shapes) {
     for (const side of [0, 1]) all[side] = Math.min(all[side], box[side]);
     for (const side of [2, 3]) all[side] = Math.max(all[side], box[side]);
@@ -74,6 +74,7 @@ function boxOf(shapes) {
 
 const [data, outlines] = await Promise.all([unpacked("data").json(), unpacked("outlines").arrayBuffer()]);
 const [entries, zones, changes] = [data.entries, data.zones, data.changes].map(rowsOf);
+const crossesDateLine = zones.every((zone) => Math.abs(zone.lon) > 90) && zones.some((zone) => zone.lon > 0);
 readOutlines(new Uint8Array(outlines), [...zones, ...changes]);
 
 const CANNOT_TELL = "can't tell";

@@ -13,6 +13,12 @@ const OVERLAY_SOURCES = { review: "a review", option: "an option", map: "the map
 const hasZonesToChoose = (entry) => !data.dissolved && entry.zones.length > 1;
 const choiceOf = (zone) => ({ entry: zone.entry, zone: hasZonesToChoose(zone.entry) ? zone : null });
 
+// Zones with no symbol or wording have nothing in common, so they open one by one.
+const openingOf = (entry) => (entry.symbol || entry.words ? { entry } : choiceOf(entry.open ?? entry.lead));
+
+// An entry whose zones differ has no one class to confirm.
+const isMixed = (target) => !isZone(target) && target.zones.some((zone) => zone.class !== target.lead.class && !hasOwnReview(zone));
+
 // An entry's only zone is decided as the entry, so that the decision covers future zones, unless its own review would win.
 function chosenTarget() {
   const [only] = state.entry.zones;
@@ -56,24 +62,27 @@ function sourceInWords(zone) {
   return zone.source ? `Predicted, with a confidence of ${percent(zone.confidence)}.` : "Nothing tells its use.";
 }
 
-function verdictBox(zone, flagged) {
+function verdictBox(zone, shown) {
+  const flagged = shown.filter((each) => each.open);
+  const some = flagged.length < shown.length ? ` (${counted(sum(flagged, (each) => each.zones), "zone")})` : "";
   return el("div.verdict", {},
     el("p.class", {}, swatch(zone.class.colour), el("b", { id: "class" }, zone.class.name), zone.isOverlay && el("span.tag", {}, "overlay")),
     note(sourceInWords(zone), zone.further_classes?.length > 0 && !zone.review && ` It also allows ${zone.further_classes.join(", ")}.`),
-    flagged && el("p.flag", {}, el("b", {}, "To check: "), reasonOf(flagged)),
+    flagged.length > 0 && el("p.flag", {}, el("b", {}, `To check${some}: `), [...new Set(flagged.map(reasonOf))].join("; ")),
   );
 }
 
 function decisionButtons(target, lead) {
   if (!CHOICES.length) return note("There are no classes to choose from until zoneclf predict has run.");
   const button = (id, key, answer, ...content) => el("button.choice", { id, "aria-keyshortcuts": key, onclick: () => answerWith(answer) }, content, kbd(key));
-  const isMixed = !isZone(target) && target.zones.some((zone) => zone.class !== lead.class && !hasOwnReview(zone));
   const others = CHOICES.filter((each) => !KEYED.includes(each));
   const menu = others.length > 0 && el("select", { id: "other-class", "aria-label": "Another class" }, others.map(({ name }) => new Option(name, name)));
   return el("div.choices", { role: "group", "aria-label": "Decide" },
-    lead.class.is_choice && el("button.button.primary", { id: "confirm", "aria-keyshortcuts": "C", onclick: confirmClass }, `${isMixed ? "Make all" : "Confirm"} ${lead.class.name}`, kbd("C")),
+    isMixed(target)
+      ? el("p.note.across", {}, `Its zones differ. ${data.dissolved ? "Give" : "Go through them with “One zone”, or give"} them all one class:`)
+      : lead.class.is_choice && el("button.button.primary.across", { id: "confirm", "aria-keyshortcuts": "C", onclick: confirmClass }, `Confirm ${lead.class.name}`, kbd("C")),
     KEYED.map((each, at) => button(`class-${at + 1}`, `${at + 1}`, each.name, swatch(each.colour), el("span", {}, each.name))),
-    menu && el("div.other", {}, menu, el("button.button", { id: "set-other", onclick: () => answerWith(menu.value) }, "Set")),
+    menu && el("div.other.across", {}, menu, el("button.button", { id: "set-other", onclick: () => answerWith(menu.value) }, "Set")),
     button("cannot-tell", "0", CANNOT_TELL, el("span", {}, "Can't tell")),
     pending.label.has(target) && el("button.choice", { id: "take-back", onclick: () => answerWith(null) }, "Take my decision back"),
   );
@@ -111,8 +120,8 @@ function entryZones(entry) {
   const counts = new Map();
   for (const zone of entry.zones) addTo(counts, zone.class, zone.zones);
   const own = sum(entry.zones.filter(hasOwnReview), (zone) => zone.zones);
-  return (counts.size > 1 || own > 0) && section("Its zones",
-    figureList([...counts].map(([each, count]) => figureRow(each.colour, each.name, counted(count, "zone")))),
+  return (counts.size > 1 || own > 0) && el("div.tally", {},
+    counts.size > 1 && el("ul.key", {}, [...counts].map(([each, count]) => keyItem(each.colour, `${each.name}, ${counted(count, "zone")}`))),
     own > 0 && note(`A decision on the entry leaves alone ${counted(own, "zone with a review of its own", "zones with reviews of their own")}.`),
   );
 }
@@ -166,11 +175,11 @@ function entryDetails(entry, zone) {
     !plan.in_force && el("p.notice", {}, `Not in force. Its plan is valid ${validity(plan)}.`),
     plan.in_force && area - counts > Math.max(50, area / 200) && note(`Other zones take ${hectares(area - counts)} ha of it in the totals.`),
     hasZonesToChoose(entry) && scopeButtons(entry, zone),
-    verdictBox(lead, zone ? zone.open && zone : entry.open),
+    verdictBox(lead, shown),
+    !single && entryZones(entry),
     decisionButtons(chosenTarget(), lead),
     provisions(entry),
     modelReasons(lead, !single),
-    !single && entryZones(entry),
     single && surroundings(single),
     similarEntries(entry),
     overlayChoice(entry),

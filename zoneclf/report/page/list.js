@@ -58,11 +58,12 @@ function searched(candidates, query) {
 
 function updateList() {
   const [filter, query] = [chosenFilter(), byId("search").value.trim()];
-  const passing = entriesInScope().filter((entry) => inForce(entry) !== Boolean(filter.outOfForce) && entry.zones.some(filter.passes));
+  const outOfForce = filter.outOfForce || !zonesInScope().length;
+  const passing = entriesInScope().filter((entry) => inForce(entry) !== outOfForce && entry.zones.some(filter.passes));
   zonesById = new Map();
   listed = (query ? searched(passing, query) : passing).sort(ORDERS[byId("order").value].compare);
   const all = entriesInScope().filter(inForce).length;
-  byId("found").textContent = isNarrowed() && !filter.outOfForce ? `${WHOLE.format(listed.length)} of ${WHOLE.format(all)}` : WHOLE.format(listed.length);
+  byId("found").textContent = isNarrowed() && !outOfForce ? `${WHOLE.format(listed.length)} of ${WHOLE.format(all)}` : WHOLE.format(listed.length);
   byId("nothing").hidden = listed.length > 0;
   byId("list").hidden = !listed.length;
   byId("rows").style.height = `${listed.length * ROW_HEIGHT}px`;
@@ -109,7 +110,7 @@ function scrollToChosenRow() {
 }
 
 function showEntry(entry) {
-  if (entry) show(zonesById.has(entry) ? choiceOf(zonesById.get(entry)) : { entry });
+  if (entry) show(zonesById.has(entry) ? choiceOf(zonesById.get(entry)) : openingOf(entry));
 }
 
 function stepEntry(steps) {

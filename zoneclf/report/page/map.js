@@ -86,7 +86,7 @@ function repaintMap(landChanged) {
   });
 }
 
-// Names the regions that have room, the largest first. A small one has its name beneath it, and a speck gets a dot.
+// Names the regions that have room, the largest first. A small one has its name beside it, and a speck gets a dot.
 // The region at hand is named in the map's corner, where the name hides no zone.
 const regionsBySize = regionsInForce.toSorted((a, b) => boxArea(b.box) - boxArea(a.box));
 const regionAtHand = () => state.entry?.region ?? state.region ?? (regionsInForce.length === 1 ? regionsInForce[0] : null);
@@ -96,8 +96,9 @@ function nameRegions(view, hasRoom) {
   for (const region of inView(regionsBySize, view).filter((other) => other !== regionAtHand())) {
     const [size, name] = [pixelsAcross(region, view), shortened(region.name, 28)];
     const [x, middle] = (region.middle ??= middleOf(region));
-    const y = size < 40 ? region.box[3] + 11 / view.scale : middle;
-    const label = hasRoom(x * view.scale - view.left, y * view.scale - view.top, 7 * name.length + 4) && el("span", {}, name);
+    const places = size < 40 ? [region.box[3] + 13 / view.scale, region.box[1] - 13 / view.scale] : [middle];
+    const y = places.find((place) => hasRoom(x * view.scale - view.left, place * view.scale - view.top, 7 * name.length + 4));
+    const label = y !== undefined && el("span", {}, name);
     for (const [html, at] of [[label, y], [size < 6 && el("i", {}), middle]].filter(([mark]) => mark)) {
       const icon = L.divIcon({ html, className: "region-name", iconSize: [0, 0] });
       L.marker(placeOf(x, at), { icon, keyboard: false, interactive: size < 40 }).on("click", () => show({ region })).addTo(regionNames);

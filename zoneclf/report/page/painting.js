@@ -136,7 +136,7 @@ function ringAround(pen, x, y, radius) {
 // Veils all but the given shapes. While they are few, each is outlined, and one too small to see gets a ring.
 function paintFocus(pen, view, shapes, chosen) {
   const visible = inView(shapes, view);
-  pen.fillStyle = "#F4F6F7B8";
+  pen.fillStyle = "#F4F6F7A3";
   pen.fillRect(0, 0, view.width, view.height);
   pen.globalCompositeOperation = "destination-out";
   for (const shape of visible) paintZone(pen, shape, view, "#000000");
@@ -170,11 +170,11 @@ function paintSymbols(pen, view, someZones, hasRoom) {
   const pixel = (x, y) => [x * view.scale - view.left, y * view.scale - view.top];
   const metresPerPixel = metresAcrossWorld((view.top + view.height / 2) / view.scale) / view.scale;
   const visible = inView(someZones, view);
-  const large = visible.filter((zone) => zone.owned_m2 / zone.zones > 1500 * metresPerPixel ** 2 && zone.entry.symbol && !zone.isOverlay);
+  const large = visible.filter((zone) => zone.owned_m2 / zone.zones > 2500 * metresPerPixel ** 2 && zone.entry.symbol && !zone.isOverlay);
   const points = visible.filter((zone) => zone.dimension === POINT).flatMap((zone) => zone.rings.map((ring) => pixel(...ring)));
   Object.assign(pen, { font: `600 11px ${FONTS}`, textAlign: "center", textBaseline: "middle" });
   Object.assign(pen, { fillStyle: INK, strokeStyle: "#FFFFFFE0", lineWidth: 3, lineJoin: "round" });
-  for (const zone of large.slice(0, 200)) {
+  for (const zone of large.slice(0, 400)) {
     const [[x, middle], symbol] = [pixel(projectX(zone.lon), projectY(zone.lat)), shortened(zone.entry.symbol, 16)];
     const { width } = pen.measureText(symbol);
     const y = [middle, middle - 18].find((place) => points.every((point) => Math.abs(point[0] - x) > width / 2 + 7 || Math.abs(point[1] - place) > 14));

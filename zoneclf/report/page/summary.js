@@ -7,7 +7,8 @@ function shareParts(amounts) {
   return [...amounts].filter(([, area]) => area > 0).map(([{ name, colour }, area]) => el("span", { title: name, style: { flexGrow: Math.ceil(area), background: colour } }));
 }
 
-function headline({ area, classes }) {
+function headline({ area, count, classes }) {
+  if (!count) return "No plan is in force here";
   const [first, second] = [...classes].filter(([each, size]) => isClass(each) && size > 0);
   if (!first) return area ? "The land has no classes yet" : "What the zones are for";
   const next = second ? `, and ${percent(second[1], area)} for ${second[0].name}` : "";
@@ -37,7 +38,7 @@ function renderOverview() {
   byId("open-area").textContent = openEntries ? (open ? `${hectares(open)} ha` : counted(openEntries, "entry", "entries")) : "Nothing";
   byId("open-words").textContent = openEntries
     ? `${percent(open, area)} of the land, in ${WHOLE.format(openEntries)} of ${counted(scope.length, "legend entry", "legend entries")}`
-    : `None of the ${counted(scope.length, "legend entry", "legend entries")} is flagged.`;
+    : "No legend entry is flagged.";
   const parts = Object.values(STATUSES).map((status) => [status, statuses.get(status)]).filter(([, size]) => size);
   fill(byId("progress"), shareParts(parts));
   fill(byId("progress-key"), parts.map(([{ name, colour }, size]) => keyItem(colour, `${percent(size, area)} ${name}`)));
