@@ -21,8 +21,10 @@ SEARCH = "search.value = {!r}; search.dispatchEvent(new Event('input'))"
 QUERIES = ("r", "re", "resid", "park", "R-1", "commercial", "")
 
 
-def chromium() -> webdriver.Chrome:
+def chromium(downloads: Path = Path()) -> webdriver.Chrome:
+    """Start Chromium with no window, and with none of its own network traffic."""
     options = webdriver.ChromeOptions()
+    options.add_experimental_option("prefs", {"download.default_directory": str(downloads.absolute())})
     options.binary_location = shutil.which("chromium")
     quiet = ["disable-background-networking", "disable-component-update", "disable-sync", "disable-quic"]
     for flag in ["headless", "disable-gpu", "window-size=1440,1040", *quiet] + ["no-sandbox"] * (os.geteuid() == 0):

@@ -80,22 +80,29 @@ ORDER BY rank;
 -- An outline is simplified by a share of a zone's width, and at least by `tolerance_m`. Square metres are those of `areas`.
 WITH chosen AS MATERIALIZED (
     SELECT fid FROM zone WHERE plan_id IN (SELECT id FROM plan WHERE dataset = %(dataset)s) AND region = ANY (%(regions)s)
-), ground AS MATERIALIZED (
-    SELECT fid, sum(area_m2) FILTER (WHERE NOT contested) AS owned_m2, sum(area_m2) FILTER (WHERE contested) AS contested_m2
-    FROM zone_ground(%(dataset)s, ARRAY(SELECT fid FROM chosen), %(day)s) GROUP BY fid
-), own_review AS MATERIALIZED (
-    SELECT DISTINCT fid FROM review r JOIN zone z USING (fid)
-    WHERE r.dataset = %(dataset)s AND r.entry_key IS NULL AND NOT r.whole_group AND r.overlay IS NULL AND review_holds(r, z)
+), measured AS MATERIALIZED (
+    -- Grouped and not joined, as a join would be a nested loop while the statistics know nothing of a new dataset.
+    SELECT fid, sum(area_m2) FILTER (WHERE NOT contested) AS owned_m2, sum(area_m2) FILTER (WHERE contested) AS contested_m2,
+           bool_or(is_review) AS has_own_review
+    FROM (
+        SELECT fid, false AS contested, 0 AS area_m2, false AS is_review FROM chosen
+        UNION ALL
+        SELECT fid, contested, area_m2, false FROM zone_ground(%(dataset)s, ARRAY(SELECT fid FROM chosen), %(day)s)
+        UNION ALL
+        SELECT fid, false, 0, true FROM review r JOIN zone z USING (fid)
+        WHERE r.dataset = %(dataset)s AND z.region = ANY (%(regions)s)
+          AND r.entry_key IS NULL AND NOT r.whole_group AND r.overlay IS NULL AND review_holds(r, z)
+    ) facts
+    GROUP BY fid
 ), drawn AS MATERIALIZED (
-    SELECT (array_agg(fid ORDER BY area_m2 DESC, fid))[1] AS fid, count(*) AS zones, sum(area_m2) AS area_m2,
+    SELECT (array_agg(z.fid ORDER BY area_m2 DESC, z.fid))[1] AS fid, count(*) AS zones, sum(area_m2) AS area_m2,
            coalesce(sum(owned_m2), 0) AS owned_m2, coalesce(sum(contested_m2), 0) AS contested_m2,
-           min(confidence) AS confidence, own_review.fid IS NOT NULL AS has_own_review,
-           CASE WHEN %(dissolve)s THEN ST_Union(shape) FILTER (WHERE %(dissolve)s) END AS dissolved
-    FROM chosen FULL JOIN ground USING (fid) FULL JOIN own_review USING (fid)
-    JOIN classified_zone z USING (fid), coalesce(geom, line_geom, point_geom) AS shape
-    WHERE chosen.fid IS NOT NULL
-    GROUP BY plan_id, entry_key, final_class, class_source, reviewed_label, needs_review, overlay, own_review.fid IS NOT NULL,
-             ST_Dimension(shape), CASE WHEN NOT %(dissolve)s THEN fid END
+           min(confidence) AS confidence, has_own_review,
+           ST_Union(shape) FILTER (WHERE %(dissolve)s) AS dissolved
+    FROM measured, LATERAL (SELECT * FROM classified_zone z WHERE z.fid = measured.fid OFFSET 0) z,
+         coalesce(geom, line_geom, point_geom) AS shape
+    GROUP BY plan_id, entry_key, final_class, class_source, reviewed_label, needs_review, overlay, has_own_review,
+             ST_Dimension(shape), CASE WHEN NOT %(dissolve)s THEN z.fid END
 )
 SELECT fid, entry, zone_id, d.zones, round(d.area_m2::numeric, 1)::float8 AS area_m2,
        round(owned_m2::numeric, 1)::float8 AS owned_m2, round(contested_m2::numeric, 1)::float8 AS contested_m2,

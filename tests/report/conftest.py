@@ -1,6 +1,5 @@
 """Real browsers, a person's way of using the page, and a small town whose hectares are known."""
 
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -12,6 +11,7 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 from shapely import box
 
+from benchmarks.page import chromium as start_chromium
 from zoneclf import Dataset
 
 AXE = Path(sys.prefix, "node_modules", "axe-core", "axe.min.js")
@@ -45,13 +45,8 @@ def downloads(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def chromium(downloads):
-    options = webdriver.ChromeOptions()
-    options.binary_location, driver = programs("chromium", "chromedriver")
-    quiet = ["disable-background-networking", "disable-component-update", "disable-sync", "disable-quic"]
-    for flag in ["headless", "disable-gpu", "window-size=1400,1100", *quiet] + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
+    programs("chromium", "chromedriver")
+    with start_chromium(downloads) as browser:
         yield browser
 
 

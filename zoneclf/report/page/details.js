@@ -77,7 +77,8 @@ function decisionButtons(target, lead) {
   const button = (id, key, answer, ...content) => el("button.choice", { id, "aria-keyshortcuts": key, onclick: () => answerWith(answer) }, content, kbd(key));
   const others = CHOICES.filter((each) => !KEYED.includes(each));
   const menu = others.length > 0 && el("select", { id: "other-class", "aria-label": "Another class" }, others.map(({ name }) => new Option(name, name)));
-  return el("div.choices", { role: "group", "aria-label": "Decide" },
+  const hasLongNames = KEYED.some(({ name }) => /\S{17}/.test(name));
+  return el(hasLongNames ? "div.choices.long" : "div.choices", { role: "group", "aria-label": "Decide" },
     isMixed(target)
       ? el("p.note.across", {}, `Its zones differ. ${data.dissolved ? "Give" : "Go through them with “One zone”, or give"} them all one class:`)
       : lead.class.is_choice && el("button.button.primary.across", { id: "confirm", "aria-keyshortcuts": "C", onclick: confirmClass }, `Confirm ${lead.class.name}`, kbd("C")),
@@ -164,7 +165,7 @@ function entryDetails(entry, zone) {
   const single = zone ?? (!data.dissolved && entry.count === 1 && entry.lead);
   const [lead, shown, { plan }] = [zone ?? entry.lead, zone ? [zone] : entry.zones, entry];
   const [area, counts] = [sum(shown, (each) => each.area_m2), sum(shown, (each) => each.owned_m2 + each.contested_m2)];
-  const words = entry.symbol && shortened(entry.words, 110);
+  const words = entry.symbol && entry.words.length <= 110 && entry.words;
   return [
     el("div.heading", {},
       el("h2", { dir: "auto" }, entryTitle(entry)),

@@ -50,17 +50,18 @@ const mapLayers = () => ({
 
 const chosenShapes = () => (state.change ? [state.change] : state.entry?.zones);
 
-function fitMap(box) {
+function fitMap(box, marginShare = 0.04) {
   map.invalidateSize({ animate: false });
   map.options.minZoom = 0; // getBoundsZoom answers only within the present limit
   map.options.minZoom = Math.min(map.getBoundsZoom(boundsOf(boxOf(regions))), CLOSEST_FIT) - 1;
-  const margin = Math.min(map.getSize().x, map.getSize().y) * (chosenShapes() ? 0.14 : 0.04);
+  const margin = Math.min(map.getSize().x, map.getSize().y) * marginShare;
   map.fitBounds(boundsOf(box), { animate: false, maxZoom: CLOSEST_FIT, padding: [margin, margin] });
 }
 
 function fitChosen() {
   const shapes = state.zone ? [state.zone] : chosenShapes();
-  fitMap(shapes ? boxOf(shapes) : (state.region?.box ?? wholeBox));
+  if (shapes) fitMap(boxOf(shapes), 0.14);
+  else fitMap(state.region?.box ?? wholeBox);
 }
 
 let [paintRequest, paintedLand] = [0, ""];
@@ -87,13 +88,13 @@ function repaintMap(landChanged) {
 }
 
 // Names the regions that have room, the largest first. A small one has its name beside it, and a speck gets a dot.
-// The region at hand is named in the map's corner, where the name hides no zone.
+// The region at hand, once it fills the map, is named only in the corner, where the name hides no zone.
 const regionsBySize = regionsInForce.toSorted((a, b) => boxArea(b.box) - boxArea(a.box));
 const regionAtHand = () => state.entry?.region ?? state.region ?? (regionsInForce.length === 1 ? regionsInForce[0] : null);
 
 function nameRegions(view, hasRoom) {
   regionNames.clearLayers();
-  for (const region of inView(regionsBySize, view).filter((other) => other !== regionAtHand())) {
+  for (const region of inView(regionsBySize, view).filter((other) => other !== regionAtHand() || pixelsAcross(other, view) < view.width / 2)) {
     const [size, name] = [pixelsAcross(region, view), shortened(region.name, 28)];
     const [x, middle] = (region.middle ??= middleOf(region));
     const places = size < 40 ? [region.box[3] + 13 / view.scale, region.box[1] - 13 / view.scale] : [middle];

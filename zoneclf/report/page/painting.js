@@ -136,15 +136,16 @@ function ringAround(pen, x, y, radius) {
 // Veils all but the given shapes. While they are few, each is outlined, and one too small to see gets a ring.
 function paintFocus(pen, view, shapes, chosen) {
   const visible = inView(shapes, view);
-  pen.fillStyle = "#F4F6F7A3";
+  const areFew = visible.length <= 400;
+  pen.fillStyle = areFew ? "#F4F6F780" : "#F4F6F7C0";
   pen.fillRect(0, 0, view.width, view.height);
   pen.globalCompositeOperation = "destination-out";
   for (const shape of visible) paintZone(pen, shape, view, "#000000");
   pen.globalCompositeOperation = "source-over";
-  for (const shape of visible.length <= 400 ? visible : []) {
+  for (const shape of areFew ? visible : []) {
     if (shape.entry && !shape.entry.plan.in_force) paintZone(pen, shape, view, shape.class.colour);
     trace(pen, shape, view);
-    if (shape.dimension !== LINE) stroke(pen, INK, 1.1);
+    if (shape.dimension !== LINE) stroke(pen, INK, 1.6);
     const [x, y] = [0, 1].map((axis) => ((shape.box[axis] + shape.box[axis + 2]) / 2) * view.scale);
     if (visible.length <= 60 && pixelsAcross(shape, view) < 12) ringAround(pen, x - view.left, y - view.top, 9);
   }
