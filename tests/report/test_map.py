@@ -62,6 +62,19 @@ def test_points_lines_and_holes_can_be_seen_and_clicked(town, any_page):
     assert page.pixels("homes")[0] == pytest.approx(2 * page.pixels("shops")[0], rel=0.25)
 
 
+def test_a_single_point_is_decided_in_a_browser_that_keeps_nothing(town, page, sql):
+    town.load([("W", None, Point(0, 0))])
+    page.open(town.report())
+    assert (page.text("#headline"), page.text("#open-area")) == ("What the zones are for", "1 entry")
+    page.js("Storage.prototype.setItem = () => { throw new DOMException('full', 'QuotaExceededError') }")
+    page.click("#start")
+    page.press("4")
+    assert "save before you leave" in page.text("#toast")
+    assert page.pixels("works")[0] > 30
+    town.dataset.review_from(page.save())
+    assert sql("SELECT final_class FROM zoneclf.point_predictions") == [("works",)]
+
+
 def test_a_plan_across_the_date_line_is_one_map(town, page, tmp_path):
     shapes = [box(179.99, -16.8, 180, -16.79), box(-180, -16.8, -179.99, -16.79)]
     zones = geopandas.GeoDataFrame({"symbol": ["A", "R"], "label": ["farms", "homes"]}, geometry=shapes, crs=4326)

@@ -8,7 +8,13 @@ function goTo(id) {
 }
 
 function address() {
-  const parts = { region: state.region?.name, entry: state.entry?.id, zone: state.zone?.fid, rezoning: state.change?.fid, map: state.together ? "one" : undefined };
+  const parts = {
+    region: state.region?.name,
+    entry: state.entry?.id,
+    zone: state.zone?.fid,
+    rezoning: state.change?.fid,
+    map: state.together ? "one" : undefined,
+  };
   return `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value !== undefined))}`;
 }
 
@@ -17,7 +23,10 @@ function showAddress() {
   const [entry, zone] = [entryById.get(parts.get("entry")), zoneByFid.get(Number(parts.get("zone")))];
   const change = changes.find(({ fid }) => fid === Number(parts.get("rezoning")));
   const choice = zone && zone.entry === entry ? choiceOf(zone) : { entry };
-  show({ region: regionByName.get(parts.get("region")) ?? null, together: parts.has("map"), change, ...choice }, { remember: false, changed: true });
+  show(
+    { region: regionByName.get(parts.get("region")) ?? null, together: parts.has("map"), change, ...choice },
+    { remember: false, changed: true },
+  );
 }
 
 // Shows a choice. The entry, zone or rezoning that it does not name is closed, and the region follows what is opened.
@@ -29,7 +38,8 @@ function show(choice, { moveMap = true, remember = true, changed = false } = {})
   if (state.region && home) state.region = home;
   if (remember) {
     // Stepping from entry to entry leaves no trail, so Back leads to the view before the review.
-    const isStep = before.region === state.region && before.together === state.together && (before.entry || before.change);
+    const isStep =
+      before.region === state.region && before.together === state.together && (before.entry || before.change);
     if (address() !== (location.hash || "#")) history[isStep ? "replaceState" : "pushState"](null, "", address());
   }
   byId("region").value = state.region ? regions.indexOf(state.region) : "";
@@ -71,7 +81,11 @@ function narrowTo(filter) {
 let toastTimer;
 function toast(words, canUndo) {
   const warning = !storageWorks && " This browser keeps nothing, so save before you leave.";
-  fill(byId("toast"), el("span", {}, words, warning), canUndo && el("button.link", { id: "undo", onclick: undo }, "Undo"));
+  fill(
+    byId("toast"),
+    el("span", {}, words, warning),
+    canUndo && el("button.link", { id: "undo", onclick: undo }, "Undo"),
+  );
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => byId("toast").contains(document.activeElement) || fill(byId("toast")), 6000);
 }
@@ -82,7 +96,9 @@ function nextChoice() {
   const openZone = zone && entry.zones.find((other) => other.open);
   if (openZone) return choiceOf(openZone);
   const place = listed.indexOf(entry);
-  const next = [...listed.slice(place + 1), ...listed.slice(0, place + 1)].find((other) => other !== entry && !other.decided);
+  const next = [...listed.slice(place + 1), ...listed.slice(0, place + 1)].find(
+    (other) => other !== entry && !other.decided,
+  );
   return next ? openingOf(next) : { entry, zone };
 }
 
@@ -137,7 +153,13 @@ function save() {
 }
 
 const LIST_STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -Infinity, End: Infinity };
-const KEYS = { j: () => stepEntry(1), k: () => stepEntry(-1), u: undo, "/": () => byId("search").select(), escape: () => chosenShapes() && show({}) };
+const KEYS = {
+  j: () => stepEntry(1),
+  k: () => stepEntry(-1),
+  u: undo,
+  "/": () => byId("search").select(),
+  escape: () => chosenShapes() && show({}),
+};
 const ENTRY_KEYS = {
   c: confirmClass,
   o: toggleOverlay,
@@ -152,31 +174,46 @@ function keyAction(event) {
   const { target, key } = event;
   if (target === byId("list") && key in LIST_STEPS) return () => stepEntry(LIST_STEPS[key]);
   if (target === byId("list") && key === "Enter") return () => (state.entry ? byId("details").focus() : stepEntry(1));
-  if (target === byId("search") && ["Enter", "ArrowDown"].includes(key)) return () => (showEntry(listed[0]), byId("list").focus({ preventScroll: true }));
+  if (target === byId("search") && ["Enter", "ArrowDown"].includes(key))
+    return () => (showEntry(listed[0]), byId("list").focus({ preventScroll: true }));
   const { top, bottom } = byId("review").getBoundingClientRect();
   if (target.closest("input[type=search], select, dialog") || top > innerHeight || bottom < 60) return null;
   if (event.repeat && !/^[jkz]$/i.test(key)) return null;
   return KEYS[key.toLowerCase()] ?? (state.entry && ENTRY_KEYS[key.toLowerCase()]);
 }
 
-document.addEventListener("keydown", (event) => {
-  const action = !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing) && keyAction(event);
-  if (!action) return;
-  event.preventDefault();
-  event.stopPropagation(); // Leaflet would also take the digit 6 for a zoom key
-  action(event);
-}, { capture: true });
+document.addEventListener(
+  "keydown",
+  (event) => {
+    const action = !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing) && keyAction(event);
+    if (!action) return;
+    event.preventDefault();
+    event.stopPropagation(); // Leaflet would also take the digit 6 for a zoom key
+    action(event);
+  },
+  { capture: true },
+);
 
-fill(byId("region"), new Option("All regions", ""), regions.map((region, at) => new Option(region.name + (region.zones.length ? "" : " (not in force)"), at)));
+fill(
+  byId("region"),
+  new Option("All regions", ""),
+  regions.map((region, at) => new Option(region.name + (region.zones.length ? "" : " (not in force)"), at)),
+);
 byId("region").hidden = regions.length < 2;
 byId("region").onchange = ({ target }) => show({ region: regions[target.value] ?? null });
 byId("search").oninput = byId("filter").onchange = byId("order").onchange = listChanged;
 byId("clear").onclick = () => narrowTo(FILTERS[0]);
-byId("colouring").onchange = byId("overlays").onchange = byId("rezonings").onchange = () => (renderMapControls(), repaintMap(true));
+byId("colouring").onchange =
+  byId("overlays").onchange =
+  byId("rezonings").onchange =
+    () => (renderMapControls(), repaintMap(true));
 byId("whole").onclick = () => fitMap(state.region?.box ?? wholeBox);
 byId("scattered").onclick = () => show({ region: null, together: showsTowns() });
 byId("save").onclick = save;
-fill(byId("command"), `${data.command} FILE`.split(/ (?=--)/).map((part) => [el("span", {}, part), " "]));
+fill(
+  byId("command"),
+  `${data.command} FILE`.split(/ (?=--)/).map((part) => [el("span", {}, part), " "]),
+);
 for (const button of document.querySelectorAll("[data-section]")) button.onclick = () => goTo(button.dataset.section);
 
 addEventListener("popstate", showAddress);

@@ -19,7 +19,8 @@ function rowsOf(columns) {
 }
 
 const projectX = (lon) => lon / 360 + (crossesDateLine && lon < 0 ? 1.5 : 0.5);
-const projectY = (lat) => 0.5 - Math.atanh(Math.sin((Math.max(-89, Math.min(89, lat)) * Math.PI) / 180)) / (2 * Math.PI);
+const projectY = (lat) =>
+  0.5 - Math.atanh(Math.sin((Math.max(-89, Math.min(89, lat)) * Math.PI) / 180)) / (2 * Math.PI);
 const [POINT, LINE, POLYGON] = [0, 1, 2];
 
 // Gives each shape its `dimension`, `box` and `rings` (x, y, x, y...) from a run of PostGIS's Tiny WKB with six decimals.
@@ -105,7 +106,8 @@ for (const entry of entries) entry.zones.sort((a, b) => !!b.needs_review - !!a.n
 
 const zonesInForce = zones.filter((zone) => zone.entry.plan.in_force);
 const regions = [...regionByName.values()].sort((a, b) => collate(a.name, b.name));
-for (const region of regions) region.box = boxOf(region.zones.length ? region.zones : region.entries.flatMap((entry) => entry.zones));
+for (const region of regions)
+  region.box = boxOf(region.zones.length ? region.zones : region.entries.flatMap((entry) => entry.zones));
 const regionsInForce = regions.filter((region) => region.zones.length);
 
 const UNNAMED = "No symbol or wording";

@@ -43,7 +43,8 @@ function restoreDecisions() {
       const [entry, decision] = [entryById.get(id), JSON.parse(storage.getItem(key))];
       const target = point ? !data.dissolved && entry?.zones.find((zone) => storageKey(question, zone) === key) : entry;
       if (!target) continue;
-      const isAnswer = question === "overlay" || decision.answer === CANNOT_TELL || classNamed(decision.answer).is_choice;
+      const isAnswer =
+        question === "overlay" || decision.answer === CANNOT_TELL || classNamed(decision.answer).is_choice;
       if (decision.replaces === storedAnswer(question, target)) isAnswer && pending[question].set(target, decision);
       else if (decision.written < data.written) storage.removeItem(key);
     }
@@ -105,9 +106,23 @@ function csvCell(value) {
 }
 
 function decisionsCsv() {
-  const header = ["plan", "region", "symbol", "name", "reviewed_label", "reviewed_overlay", "entry", "fid", "zone_id", "point"];
+  const header = [
+    "plan",
+    "region",
+    "symbol",
+    "name",
+    "reviewed_label",
+    "reviewed_overlay",
+    "entry",
+    "fid",
+    "zone_id",
+    "point",
+  ];
   const rows = [...new Set(QUESTIONS.flatMap((question) => [...pending[question].keys()]))].map((target) => {
-    const [entry, [label, overlay]] = [entryOf(target), QUESTIONS.map((question) => pending[question].get(target)?.answer)];
+    const [entry, [label, overlay]] = [
+      entryOf(target),
+      QUESTIONS.map((question) => pending[question].get(target)?.answer),
+    ];
     const zone = isZone(target) ? [target.fid, target.zone_id, pointOf(target)] : ["", "", ""];
     const overlayWord = overlay === undefined ? "" : overlay ? "yes" : "no";
     return [entry.plan.name, entry.region.name, entry.symbol, entry.name, label, overlayWord, entry.id, ...zone];
@@ -121,7 +136,8 @@ function downloadDecisions() {
   const name = `${data.file_stem}-decisions-${time}.csv`;
   el("a", { href: URL.createObjectURL(new Blob([decisionsCsv()], { type: "text/csv" })), download: name }).click();
   for (const question of QUESTIONS) {
-    for (const [target, decision] of pending[question]) if (!decision.saved) keepDecision(question, target, { ...decision, saved: true });
+    for (const [target, decision] of pending[question])
+      if (!decision.saved) keepDecision(question, target, { ...decision, saved: true });
   }
   return name;
 }

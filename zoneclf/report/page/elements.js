@@ -21,7 +21,8 @@ function fill(parent, ...children) {
   const content = new DocumentFragment();
   for (const child of children.flat(Infinity)) if (child) content.append(child);
   parent.replaceChildren(content);
-  if (focused && !focused.isConnected) (byId(focused.id || "none") ?? parent.closest("[tabindex]")).focus({ preventScroll: true });
+  if (focused && !focused.isConnected)
+    (byId(focused.id || "none") ?? parent.closest("[tabindex]")).focus({ preventScroll: true });
   return parent;
 }
 
@@ -30,7 +31,9 @@ const keyItem = (colour, ...words) => el("li", {}, swatch(colour), words);
 const note = (...words) => el("p.note", {}, words);
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
-const [WHOLE, TENTHS, HUNDREDTHS] = [0, 1, 2].map((digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }));
+const [WHOLE, TENTHS, HUNDREDTHS] = [0, 1, 2].map(
+  (digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }),
+);
 const counted = (count, one, many = `${one}s`) => `${WHOLE.format(count)} ${count === 1 ? one : many}`;
 
 function hectares(squareMetres) {

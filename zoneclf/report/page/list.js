@@ -8,10 +8,17 @@ const FILTERS = [
   { name: "All entries", passes: () => true },
   { name: "To check", passes: (zone) => zone.open },
   { name: "Reviewed", passes: (zone) => zone.review },
-  { name: "Decided here", passes: (zone) => pending.label.has(zone) || QUESTIONS.some((question) => pending[question].has(zone.entry)) },
+  {
+    name: "Decided here",
+    passes: (zone) => pending.label.has(zone) || QUESTIONS.some((question) => pending[question].has(zone.entry)),
+  },
   { name: "Overlays", passes: (zone) => zone.isOverlay },
   { name: "Not in force", passes: () => true, outOfForce: true },
-  ...[...data.classes, NO_CLASS].map((each) => ({ name: each.name, passes: (zone) => zone.class === each && !zone.isOverlay, class: each })),
+  ...[...data.classes, NO_CLASS].map((each) => ({
+    name: each.name,
+    passes: (zone) => zone.class === each && !zone.isOverlay,
+    class: each,
+  })),
 ];
 const ORDERS = [
   { name: "Review order", compare: () => 0 },
@@ -29,14 +36,25 @@ let zonesById = new Map(); // those whose id is what was searched for, by entry
 const sameLetter = new Intl.Collator("en", { sensitivity: "base" }).compare;
 const plainLetters = new Map();
 function plainLetter(letter) {
-  if (!plainLetters.has(letter)) plainLetters.set(letter, [..."abcdefghijklmnopqrstuvwxyz", "ss", "ae", "oe"].find((plain) => !sameLetter(plain, letter)) ?? letter);
+  if (!plainLetters.has(letter))
+    plainLetters.set(
+      letter,
+      [..."abcdefghijklmnopqrstuvwxyz", "ss", "ae", "oe"].find((plain) => !sameLetter(plain, letter)) ?? letter,
+    );
   return plainLetters.get(letter);
 }
-const folded = (text) => text.toLowerCase().normalize("NFKD").replace(/[\u0300-\u036F]/g, "").replace(/[\u00DF-\u024F]/g, plainLetter);
+const folded = (text) =>
+  text
+    .toLowerCase()
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036F]/g, "")
+    .replace(/[\u00DF-\u024F]/g, plainLetter);
 
 function searchText(entry) {
   const ids = data.dissolved ? [] : entry.zones.map((zone) => zone.zone_id);
-  return (entry.searchText ??= folded([entry.symbol, entry.name, entry.text, entry.region.name, entry.plan.name, ...ids].join("\n")));
+  return (entry.searchText ??= folded(
+    [entry.symbol, entry.name, entry.text, entry.region.name, entry.plan.name, ...ids].join("\n"),
+  ));
 }
 
 // Gives the entries that hold every word: first those that have the query as their symbol or an id, then in their name.
@@ -48,7 +66,9 @@ function searched(candidates, query) {
   const tiers = [[], [], [], []];
   for (const entry of candidates) {
     if (zonesById.has(entry) || entry.id.toLowerCase() === lower) tiers[1].push(entry);
-    else if (words.every((word) => searchText(entry).includes(word) || entry.lead.class.name.toLowerCase().includes(word))) {
+    else if (
+      words.every((word) => searchText(entry).includes(word) || entry.lead.class.name.toLowerCase().includes(word))
+    ) {
       const [symbol, name] = (entry.searchTitle ??= [entry.symbol ?? "", entry.words].map(folded));
       tiers[symbol === wanted ? 0 : symbol.startsWith(wanted) || name.includes(wanted) ? 2 : 3].push(entry);
     }
@@ -63,7 +83,10 @@ function updateList() {
   zonesById = new Map();
   listed = (query ? searched(passing, query) : passing).sort(ORDERS[byId("order").value].compare);
   const all = entriesInScope().filter(inForce).length;
-  byId("found").textContent = isNarrowed() && !outOfForce ? `${WHOLE.format(listed.length)} of ${WHOLE.format(all)}` : WHOLE.format(listed.length);
+  byId("found").textContent =
+    isNarrowed() && !outOfForce
+      ? `${WHOLE.format(listed.length)} of ${WHOLE.format(all)}`
+      : WHOLE.format(listed.length);
   byId("nothing").hidden = listed.length > 0;
   byId("list").hidden = !listed.length;
   byId("rows").style.height = `${listed.length * ROW_HEIGHT}px`;
@@ -79,17 +102,38 @@ function foundZones() {
 }
 
 const reasonOf = (zone) => zone.review_reason ?? (zone.class === NO_CLASS ? "it has no class" : "low confidence");
-const sizeOf = (entry) => (entry.area ? `${hectares(entry.area)} ha` : counted(entry.count, entry.lead.dimension === LINE ? "line" : "point"));
+const sizeOf = (entry) =>
+  entry.area ? `${hectares(entry.area)} ha` : counted(entry.count, entry.lead.dimension === LINE ? "line" : "point");
 
 function listRow(entry, place) {
   const { lead } = entry;
   const mixed = entry.zones.some((zone) => zone.class !== lead.class);
-  const attributes = { id: `row-${entry.id}`, role: "option", "aria-selected": entry === state.entry, "aria-posinset": place + 1, "aria-setsize": listed.length };
-  return el("div.row", { ...attributes, style: { top: `${place * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` }, onclick: () => showEntry(entry) },
+  const attributes = {
+    id: `row-${entry.id}`,
+    role: "option",
+    "aria-selected": entry === state.entry,
+    "aria-posinset": place + 1,
+    "aria-setsize": listed.length,
+  };
+  return el(
+    "div.row",
+    {
+      ...attributes,
+      style: { top: `${place * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` },
+      onclick: () => showEntry(entry),
+    },
     swatch(lead.class.colour),
     el("span.title", {}, entry.symbol && el("b", {}, entry.symbol), " ", entry.words || (!entry.symbol && UNNAMED)),
     el("span.size", {}, sizeOf(entry)),
-    el("span.about", {}, joined(lead.class.name + (mixed ? " and others" : ""), lead.isOverlay && "overlay", !state.region && regions.length > 1 && entry.region.name)),
+    el(
+      "span.about",
+      {},
+      joined(
+        lead.class.name + (mixed ? " and others" : ""),
+        lead.isOverlay && "overlay",
+        !state.region && regions.length > 1 && entry.region.name,
+      ),
+    ),
     entry.open && el("span.flag", {}, reasonOf(entry.open)),
     entry.decided && el("span.done", {}, lead.review === CANNOT_TELL ? CANNOT_TELL : "✓ reviewed"),
   );
@@ -99,7 +143,10 @@ function renderRows() {
   const list = byId("list");
   const first = Math.max(0, Math.floor(list.scrollTop / ROW_HEIGHT) - 5);
   const rows = listed.slice(first, first + Math.ceil(list.clientHeight / ROW_HEIGHT) + 10);
-  fill(byId("rows"), rows.map((entry, at) => listRow(entry, first + at)));
+  fill(
+    byId("rows"),
+    rows.map((entry, at) => listRow(entry, first + at)),
+  );
   if (rows.includes(state.entry)) list.setAttribute("aria-activedescendant", `row-${state.entry.id}`);
   else list.removeAttribute("aria-activedescendant");
 }
@@ -126,9 +173,13 @@ function prepareSearch(from = 0) {
 }
 
 const filterOptions = (filters) => filters.map((filter) => new Option(filter.name, FILTERS.indexOf(filter)));
-fill(byId("filter"),
+fill(
+  byId("filter"),
   filterOptions(FILTERS.filter((filter) => !filter.class && !(filter.outOfForce && entries.every(inForce)))),
   el("optgroup", { label: "Class" }, filterOptions(FILTERS.filter((filter) => filter.class))),
 );
-fill(byId("order"), ORDERS.map(({ name }, at) => new Option(name, at)));
+fill(
+  byId("order"),
+  ORDERS.map(({ name }, at) => new Option(name, at)),
+);
 byId("list").onscroll = renderRows;

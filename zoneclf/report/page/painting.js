@@ -7,8 +7,18 @@ const OVERLAY_INK = "#1B4F9C";
 const REZONED_INK = "#E6007E";
 const named = (name, colour) => ({ name, colour });
 const NOT_PREDICTED = named("no prediction", NO_CLASS.colour);
-const CONFIDENCES = [named("under 50%", "#440154"), named("50 to 70%", "#3B528B"), named("70 to 85%", "#21918C"), named("85 to 95%", "#5EC962"), named("95% or more", "#FDF3A0")];
-const HELD_OUT = [named("wrong when held out", "#D55E00"), named("right when held out", "#A6CEE3"), named("not tested", NO_CLASS.colour)];
+const CONFIDENCES = [
+  named("under 50%", "#440154"),
+  named("50 to 70%", "#3B528B"),
+  named("70 to 85%", "#21918C"),
+  named("85 to 95%", "#5EC962"),
+  named("95% or more", "#FDF3A0"),
+];
+const HELD_OUT = [
+  named("wrong when held out", "#D55E00"),
+  named("right when held out", "#A6CEE3"),
+  named("not tested", NO_CLASS.colour),
+];
 
 // `of` gives a zone's item in the `key`. A colouring is offered only if some zone has what it `needs`.
 const COLOURINGS = [
@@ -23,7 +33,10 @@ const COLOURINGS = [
   {
     name: "Colour by model's confidence",
     key: [...CONFIDENCES, NOT_PREDICTED],
-    of: ({ confidence }) => (confidence === null ? NOT_PREDICTED : CONFIDENCES[[0.5, 0.7, 0.85, 0.95].filter((step) => confidence >= step).length]),
+    of: ({ confidence }) =>
+      confidence === null
+        ? NOT_PREDICTED
+        : CONFIDENCES[[0.5, 0.7, 0.85, 0.95].filter((step) => confidence >= step).length],
     needs: (zone) => zone.predicted,
   },
   {
@@ -37,7 +50,9 @@ const COLOURINGS = [
 const pixelsAcross = ({ box }, { scale }) => Math.max(box[2] - box[0], box[3] - box[1]) * scale;
 
 function inView(shapes, { scale, left, top, width, height }) {
-  const [west, north, east, south] = [left - 9, top - 9, left + width + 9, top + height + 9].map((pixel) => pixel / scale);
+  const [west, north, east, south] = [left - 9, top - 9, left + width + 9, top + height + 9].map(
+    (pixel) => pixel / scale,
+  );
   return shapes.filter(({ box }) => box[2] >= west && box[0] <= east && box[3] >= north && box[1] <= south);
 }
 
@@ -76,21 +91,21 @@ function stroke(pen, colour, width) {
   pen.stroke();
 }
 
-function paintZone(pen, zone, view, colour) {
-  const size = pixelsAcross(zone, view);
+function paintShape(pen, shape, view, colour, withBorder) {
+  const size = pixelsAcross(shape, view);
   pen.fillStyle = colour;
-  if (zone.dimension === POLYGON && size < 2.5) {
+  if (shape.dimension === POLYGON && size < 2.5) {
     const side = Math.max(size * 0.75, 0.8);
-    return pen.fillRect(zone.box[0] * view.scale - view.left, zone.box[1] * view.scale - view.top, side, side);
+    return pen.fillRect(shape.box[0] * view.scale - view.left, shape.box[1] * view.scale - view.top, side, side);
   }
-  trace(pen, zone, view);
-  if (zone.dimension === LINE) {
+  trace(pen, shape, view);
+  if (shape.dimension === LINE) {
     stroke(pen, INK, 4.5);
     return stroke(pen, colour, 3);
   }
   pen.fill("evenodd");
-  if (zone.dimension === POINT) stroke(pen, INK, 1.5);
-  else if (size > 14 && view.scale > 2 ** 19) stroke(pen, "#14232E55", 0.6);
+  if (shape.dimension === POINT) stroke(pen, INK, 1.5);
+  else if (withBorder && size > 14 && view.scale > 2 ** 19) stroke(pen, "#14232E55", 0.6);
 }
 
 function hatching(pen, colour, rising) {
@@ -116,11 +131,18 @@ function paintLand(canvas, view, someZones, { colouring, overlays, rezonings, re
   const isInRegion = (zone) => !region || zone.entry.region === region;
   const paintBase = (zone) => {
     pen.globalAlpha = isInRegion(zone) ? 1 : 0.2;
-    paintZone(pen, zone, view, colouring.of(zone).colour);
+    paintShape(pen, zone, view, colouring.of(zone).colour, true);
   };
   visible.filter((zone) => !zone.isOverlay && zone.dimension === POLYGON).forEach(paintBase);
   pen.globalAlpha = 1;
-  if (overlays) paintHatched(pen, visible.filter((zone) => zone.isOverlay && isInRegion(zone)), view, OVERLAY_INK, true);
+  if (overlays)
+    paintHatched(
+      pen,
+      visible.filter((zone) => zone.isOverlay && isInRegion(zone)),
+      view,
+      OVERLAY_INK,
+      true,
+    );
   if (rezonings) paintHatched(pen, inView(changes, view), view, REZONED_INK, false);
   visible.filter((zone) => !zone.isOverlay && zone.dimension !== POLYGON).forEach(paintBase);
   return Object.assign(pen, { globalAlpha: 1 });
@@ -133,21 +155,22 @@ function ringAround(pen, x, y, radius) {
   stroke(pen, INK, 1.6);
 }
 
-// Veils all but the given shapes. While they are few, each is outlined, and one too small to see gets a ring.
+// Veils all but the given shapes, on a blank canvas. While they are few, each is outlined, and one too small to see gets a ring.
 function paintFocus(pen, view, shapes, chosen) {
-  const visible = inView(shapes, view);
+  const [visible, hasRoom] = [inView(shapes, view), labelRoom(view)];
   const areFew = visible.length <= 400;
-  pen.fillStyle = areFew ? "#F4F6F780" : "#F4F6F7C0";
+  for (const shape of visible) paintShape(pen, shape, view, INK);
+  Object.assign(pen, { globalCompositeOperation: "source-out", fillStyle: areFew ? "#F4F6F780" : "#F4F6F7C0" });
   pen.fillRect(0, 0, view.width, view.height);
-  pen.globalCompositeOperation = "destination-out";
-  for (const shape of visible) paintZone(pen, shape, view, "#000000");
   pen.globalCompositeOperation = "source-over";
   for (const shape of areFew ? visible : []) {
-    if (shape.entry && !shape.entry.plan.in_force) paintZone(pen, shape, view, shape.class.colour);
+    if (shape.entry && !shape.entry.plan.in_force) paintShape(pen, shape, view, shape.class.colour);
     trace(pen, shape, view);
     if (shape.dimension !== LINE) stroke(pen, INK, 1.6);
-    const [x, y] = [0, 1].map((axis) => ((shape.box[axis] + shape.box[axis + 2]) / 2) * view.scale);
-    if (visible.length <= 60 && pixelsAcross(shape, view) < 12) ringAround(pen, x - view.left, y - view.top, 9);
+    const [x, y] = [view.left, view.top].map(
+      (edge, axis) => ((shape.box[axis] + shape.box[axis + 2]) / 2) * view.scale - edge,
+    );
+    if (visible.length <= 60 && pixelsAcross(shape, view) < 12 && hasRoom(x, y, 14)) ringAround(pen, x, y, 10);
   }
   if (chosen) {
     trace(pen, chosen, view);
@@ -161,7 +184,8 @@ function labelRoom(view) {
   const taken = [];
   return (x, y, width) => {
     if (x < width / 2 || x > view.width - width / 2 || y < 10 || y > view.height - 10) return false;
-    if (taken.some((other) => Math.abs(other.x - x) < (other.width + width) / 2 + 6 && Math.abs(other.y - y) < 22)) return false;
+    if (taken.some((other) => Math.abs(other.x - x) < (other.width + width) / 2 + 6 && Math.abs(other.y - y) < 22))
+      return false;
     return Boolean(taken.push({ x, y, width }));
   };
 }
@@ -171,14 +195,20 @@ function paintSymbols(pen, view, someZones, hasRoom) {
   const pixel = (x, y) => [x * view.scale - view.left, y * view.scale - view.top];
   const metresPerPixel = metresAcrossWorld((view.top + view.height / 2) / view.scale) / view.scale;
   const visible = inView(someZones, view);
-  const large = visible.filter((zone) => zone.owned_m2 / zone.zones > 2500 * metresPerPixel ** 2 && zone.entry.symbol && !zone.isOverlay);
-  const points = visible.filter((zone) => zone.dimension === POINT).flatMap((zone) => zone.rings.map((ring) => pixel(...ring)));
+  const large = visible.filter(
+    (zone) => zone.owned_m2 / zone.zones > 2500 * metresPerPixel ** 2 && zone.entry.symbol && !zone.isOverlay,
+  );
+  const points = visible
+    .filter((zone) => zone.dimension === POINT)
+    .flatMap((zone) => zone.rings.map((ring) => pixel(...ring)));
   Object.assign(pen, { font: `600 11px ${FONTS}`, textAlign: "center", textBaseline: "middle" });
   Object.assign(pen, { fillStyle: INK, strokeStyle: "#FFFFFFE0", lineWidth: 3, lineJoin: "round" });
   for (const zone of large.slice(0, 400)) {
     const [[x, middle], symbol] = [pixel(projectX(zone.lon), projectY(zone.lat)), shortened(zone.entry.symbol, 16)];
     const { width } = pen.measureText(symbol);
-    const y = [middle, middle - 18].find((place) => points.every((point) => Math.abs(point[0] - x) > width / 2 + 7 || Math.abs(point[1] - place) > 14));
+    const y = [middle, middle - 18].find((place) =>
+      points.every((point) => Math.abs(point[0] - x) > width / 2 + 7 || Math.abs(point[1] - place) > 14),
+    );
     if (y === undefined || !hasRoom(x, y, width)) continue;
     pen.strokeText(symbol, x, y);
     pen.fillText(symbol, x, y);
