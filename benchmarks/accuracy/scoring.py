@@ -21,7 +21,7 @@ from zoneclf.knowledge.weights import Encoder
 from zoneclf.models.classifier import Classifier
 from zoneclf.models.confidence import f1_macro
 from zoneclf.models.recipe import ModelRecipe
-from zoneclf.models.registry import AUTO_READING
+from zoneclf.models.registry import AUTO_READING, ONWARD_WORDS
 
 SETS = ("swiss", "france", "vermont", "bayarea")
 FOLDS = 7
@@ -129,5 +129,8 @@ def polish_passages(data: Path) -> ZoneGraph:
         classes=classes,
         embed=embed,
         encoder=default_encoder(),
+        onward=np.array(
+            [" ".join(row["text"].split()[AUTO_READING.words :][:ONWARD_WORDS]) for row in rows], dtype=object
+        ),
         places=np.tile(KNUROW, (len(rows), 1)),
     )

@@ -16,9 +16,9 @@ from benchmarks.harness import embedder, scratch_database
 from zoneclf import Dataset
 from zoneclf.embedding import encoder, sources
 from zoneclf.knowledge import corpus, reading
-from zoneclf.knowledge.conventions import broad_classes
 from zoneclf.knowledge.networks import softmax
 from zoneclf.knowledge.purpose import purpose
+from zoneclf.knowledge.reading import broad_classes
 from zoneclf.knowledge.schemes import load_scheme
 from zoneclf.knowledge.schemes.hilucs import number_of
 from zoneclf.knowledge.text import fold
@@ -26,10 +26,20 @@ from zoneclf.knowledge.weights import SHIPPED_ENCODERS
 from zoneclf.models.registry import AUTO_READING, PAPERS_READING
 
 # A third of the sources, drawn by hash before any was read. No choice or constant rests on them.
-SET_ASIDE = (
-    "ar_comodoro au_goldcoast br_paraopeba ca_vancouver_symbols dk_plandata ee_sihtotstarve mx_secundaria ro_iasi "
-    "se_boverket sg_masterplan us_pittsburgh vn_landuse"
-).split()
+SET_ASIDE = [
+    "ar_comodoro",
+    "au_goldcoast",
+    "br_paraopeba",
+    "ca_vancouver_symbols",
+    "dk_plandata",
+    "ee_sihtotstarve",
+    "mx_secundaria",
+    "ro_iasi",
+    "se_boverket",
+    "sg_masterplan",
+    "us_pittsburgh",
+    "vn_landuse",
+]
 ODD_MAPPING = "de_xplan_hilucs"  # its official classes count villages as farming, so it is scored apart
 LANDUSE8 = load_scheme("landuse8")
 SIDE = 0.001  # degrees

@@ -2,6 +2,7 @@
 -- A dataset's zones, or those in `fids`, packed for NumPy: fixed-width records, and texts that each end in a NUL.
 SELECT string_agg(
            int8send(z.fid) || int8send(z.key) || int4send(z.plan_id) || uuid_send(coalesce(c.cut_hash, '00000000000000000000000000000000'))
+           || uuid_send(coalesce(CASE WHEN c.cut_hash IS NOT NULL THEN z.text_hash END, '00000000000000000000000000000000'))
            || float4send(z.area_m2::real) || float4send(z.perimeter_m::real)
            || float4send(coalesce(s.compactness, 0)) || float4send(coalesce(s.elongation, 0))
            || float4send(ST_XMin(box)::real) || float4send(ST_YMin(box)::real), ''
@@ -30,6 +31,12 @@ GROUP BY zone_fid >> 18;
 SELECT place, (SELECT text FROM text_cut c WHERE c.cut_hash = e.cut_hash LIMIT 1), vector_send(e.vector) AS vector
 FROM generate_series(0, length(%(hashes)s) / 16 - 1) AS place
 JOIN embedding e ON e.encoder_id = %(encoder_id)s AND e.cut_hash = encode(substr(%(hashes)s, 16 * place + 1, 16), 'hex')::uuid;
+
+-- name: onward
+-- The texts of these zones, in their order, up to `onward_words` past the cut.
+SELECT first_words(zone_text(map_text, supplied_text), %(words)s::int + %(onward_words)s::int)
+FROM unnest(%(fids)b::bigint[]) WITH ORDINALITY AS wanted (fid, place) JOIN zone USING (fid)
+ORDER BY place;
 
 -- name: context
 -- All that a prediction for these zones reads: those within `hops` edges of them.

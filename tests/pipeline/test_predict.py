@@ -171,6 +171,20 @@ def test_a_polish_plan_of_symbols_is_read_alike_after_an_english_one(towns, sql,
     assert dict(sql("SELECT symbol, predicted FROM zoneclf.zone_predictions WHERE plan = 'pl'")) == symbols
 
 
+def test_a_purpose_is_found_behind_a_long_preamble(database, sql, tmp_path):
+    preamble = "§ 7. The regulations of this section apply to all land so marked on the map: " + "lot 12, " * 20
+    texts = [
+        f"{preamble}. Primary use: {use}. Also permitted: access roads." for use in ("forestry", "gravel extraction")
+    ]
+    boxes = [shapely.box(number, 52, number + 0.01, 52.01) for number in range(2)]
+    geopandas.GeoDataFrame({"text": texts}, geometry=boxes, crs=4326).to_file(tmp_path / "town.gpkg")
+    Dataset("town").run(tmp_path / "town.gpkg")
+    assert sql("SELECT predicted FROM zoneclf.zone_predictions ORDER BY ST_XMin(geom)") == [
+        ("forestry",),
+        ("mining and quarrying",),
+    ]
+
+
 def test_a_zone_with_no_evidence_has_no_class_and_the_others_say_why(database, sql, tmp_path):
     texts = ["See Planning Department", None, "Mixed use: flats above shops", "Gravel pit"]
     boxes = [shapely.box(number / 100, 52, 0.01 + number / 100, 52.01) for number in range(4)]

@@ -44,6 +44,7 @@ class ZoneGraph:
     classes: tuple[str, ...]
     embed: Callable[[Sequence[str]], Floats] | None = None  # encodes further texts as `vectors` were encoded
     encoder: Encoder | None = None  # None where the vectors come from no encoder that can be loaded
+    onward: NDArray[np.object_] | None = None  # (n,) the words that follow the cut; "" where the text ends there
     places: Floats | None = None  # (n, 2) a longitude and latitude at the zone
 
     def __len__(self) -> int:
@@ -71,6 +72,7 @@ class ZoneGraph:
             shapes=self.shapes[rows],
             weights=self.weights[rows][:, rows].sorted_indices(),
             labels=self.labels[rows],
+            onward=None if self.onward is None else self.onward[rows],
             places=None if self.places is None else self.places[rows],
         )
 

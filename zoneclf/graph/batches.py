@@ -18,7 +18,15 @@ from zoneclf.knowledge.weights import Encoder
 
 # As sql/queries/batches.sql packs them.
 _ZONE = np.dtype(
-    [("fid", ">i8"), ("key", ">i8"), ("plan", ">i4"), ("text", "S16"), ("shape", ">f4", 4), ("place", ">f4", 2)]
+    [
+        ("fid", ">i8"),
+        ("key", ">i8"),
+        ("plan", ">i4"),
+        ("text", "S16"),
+        ("whole_text", "S16"),
+        ("shape", ">f4", 4),
+        ("place", ">f4", 2),
+    ]
 )
 _EDGE = np.dtype([("zone", ">i8"), ("neighbour", ">i8"), ("weight", ">f4")])
 TEXTS_A_QUERY = 2000
@@ -58,6 +66,7 @@ def load_graph(tx: Transaction, source: GraphSource, scheme: Scheme, fids: Seque
         labels=class_of_label[label_rows[order]],
         classes=scheme.classes,
         encoder=Encoder(encoder["name"], encoder["revision"]),
+        onward=_onward(tx, source, zones) if source.onward_words else None,
         places=zones["place"].astype(np.float32),
     )
 
@@ -82,6 +91,15 @@ def _texts(tx: Transaction, encoder_id: int, dimension: int, hashes: NDArray[np.
             texts[start + row["place"]] = row["text"]
             vectors[start + row["place"]] = np.frombuffer(row["vector"], ">f4", offset=4)
     return texts, vectors
+
+
+def _onward(tx: Transaction, source: GraphSource, zones: NDArray[Any]) -> NDArray[np.object_]:
+    """Give each zone the words that follow its cut, fetched once for each distinct text."""
+    onward, longer = np.full(len(zones), "", dtype=object), np.flatnonzero(zones["text"] != zones["whole_text"])
+    _, firsts, rows = np.unique(zones["whole_text"][longer], return_index=True, return_inverse=True)
+    found = tx.column("batches.onward", **asdict(source), fids=zones["fid"][longer[firsts]].tolist())
+    onward[longer] = np.array([" ".join(text.split()[source.words :]) for text in found], dtype=object)[rows]
+    return onward
 
 
 def _weights(edges: NDArray[Any], fids: Indices) -> csr_array:

@@ -11,3 +11,4 @@ class GraphSource:
     graph_id: int
     encoder_id: int
     words: int
+    onward_words: int = 0  # after the cut, for a model that reads on

@@ -1,8 +1,8 @@
 """Turns the kinds of a wording into the classes of a scheme.
 
-A class claims kinds: those that its `hilucs` and `tags` cover or, if it lists none, those that its name and descriptions
-read as. A kind goes to the classes with the closest claim. Where several are equally close, as "low density" and
-"very low density" are, the text's own likeness to their names decides.
+A class claims kinds: those that its `hilucs` and `tags` cover or, if it lists none, those that its name and
+descriptions read as. A kind goes to the classes with the closest claim. Where several are equally close, as
+"low density" and "very low density" are, a text's likeness to their names decides.
 """
 
 from __future__ import annotations
@@ -16,11 +16,12 @@ import numpy as np
 from zoneclf.knowledge import symbols, weights
 from zoneclf.knowledge.corpus import CLASS_TAGS, Kind
 from zoneclf.knowledge.networks import Floats
+from zoneclf.knowledge.purpose import purpose
 from zoneclf.knowledge.reading import Embedded, kinds, marks, read
 from zoneclf.knowledge.schemes import DEFAULT_SCHEME, Scheme, load_scheme
 from zoneclf.knowledge.schemes.hilucs import lineage, number_of
 from zoneclf.knowledge.schemes.labels import FROM_LABELS
-from zoneclf.knowledge.terms import lead_words, text_terms
+from zoneclf.knowledge.terms import text_terms
 from zoneclf.knowledge.text import fold
 
 CODE_LENGTH = 3  # a class name this short describes nothing
@@ -112,7 +113,7 @@ class ClassMap:
             for code in (symbols.key(symbol), *letters):
                 if code in self._own_symbols:
                     return self._own_symbols[code], f"symbol {symbol} in the class file"
-        if self._own_words and (found := self._own_words.search(" ".join(lead_words(fold(text))))):
+        if self._own_words and (found := self._own_words.search(" ".join(re.findall(r"\w+", fold(purpose(text)))))):
             return int(str(found.lastgroup).split("_")[1]), f"“{found[0]}” in the class file"
         return None
 

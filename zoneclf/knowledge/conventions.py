@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from zoneclf.knowledge import countries, symbols, weights
 from zoneclf.knowledge.corpus import Example, Kind, country_of
 from zoneclf.knowledge.networks import Floats
-from zoneclf.knowledge.schemes import DEFAULT_SCHEME, load_scheme
+from zoneclf.knowledge.reading import broad_classes
 
 ODDS_AT_HOME, ODDS_ABROAD = 100.0, 1e-4  # that a plan follows a country's conventions, before any symbol is seen
 KNOWN_SHARE = 0.7  # of a plan's symbols, that its convention lists
@@ -98,14 +98,6 @@ def with_symbols(by_text: Floats, by_symbol: Floats) -> Floats:
     joined = by_text * np.where(silent, 1 - by_symbol.sum(axis=1, keepdims=True), support)
     joined += by_symbol * by_text[:, silent].sum(axis=1, keepdims=True)
     return np.asarray(joined / joined.sum(axis=1, keepdims=True), dtype=np.float32)
-
-
-@cache
-def broad_classes() -> Floats:
-    """Mark the `landuse8` class of each kind: (kinds, classes)."""
-    scheme = load_scheme(DEFAULT_SCHEME)
-    covering = [scheme.covering(kind.use) or "" for kind in weights.shared().kinds]
-    return np.equal.outer(covering, scheme.classes).astype(np.float32)
 
 
 def _meanings(symbol: str) -> Meanings:

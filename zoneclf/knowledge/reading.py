@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain, compress, islice
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from zoneclf.knowledge import weights
 from zoneclf.knowledge.corpus import Kind
 from zoneclf.knowledge.networks import Floats, softmax
 from zoneclf.knowledge.purpose import purpose
+from zoneclf.knowledge.schemes import DEFAULT_SCHEME, load_scheme
 from zoneclf.knowledge.terms import HALF_WEIGHT_WORDS, distinct, lead_words, text_terms, word_terms
 from zoneclf.knowledge.text import fold
 from zoneclf.knowledge.weights import Encoder
@@ -19,6 +22,12 @@ from zoneclf.knowledge.weights import Encoder
 # How far the n-grams and the encoder are trusted, and the n-grams alone. These calibrate the probabilities on real
 # legends, none of which is among the examples. `python -m benchmarks.accuracy DATA calibrate` fits them.
 TERM_TRUST, HEAD_TRUST, LONE_TERM_TRUST = 0.5, 0.52, 0.8
+
+SURE_OPENING = 0.9  # the probability of one broad class at which a text is not read on
+STATING = (0.5, 0.8)  # the same for a clause: from stating no use to stating one
+CLAUSE_WORDS, MOST_CLAUSES = 16, 4
+_NUMBERED = re.compile(r"\d|^\W*\w?\)$")
+_CLAUSE_END = re.compile(r"(?<=[.:;])(?<!\b[a-z]{2}\.)\s+|\s\w\)\s")  # also at `b)`, but not after `ul.`
 
 MOST_TELLING_WORDS = 3
 TELLING_SHARE = 0.5  # of the score of the most telling word
@@ -88,6 +97,52 @@ def read(texts: Sequence[str], embedded: Embedded | None = None) -> Reading:
     probabilities = softmax(logits)
     probabilities[[not any(map(str.isalpha, text)) for text in texts]] = marks(lambda kind: kind == Kind((), ()))
     return Reading(probabilities, found)
+
+
+def read_on(reading: Reading, texts: Sequence[str], embedded: Embedded | None) -> Reading:
+    """Read again where the first words left doubt: in the longer `texts`, the first clause that states a use.
+
+    Provisions often open with cross-references and lists of symbols, and come to the purpose only then. Each clause
+    in turn takes the share of the answer by which it is sure of one class. What is left stays with the first reading.
+    """
+    unsure = np.flatnonzero(_sureness(reading) < SURE_OPENING).tolist()
+    split = {row: _clauses(texts[row]) for row in unsure if texts[row].count(" ") >= CLAUSE_WORDS}
+    clauses, _ = distinct(chain.from_iterable(split.values()))
+    possible = set(compress(clauses, read(clauses).names_use > 0.5))
+    split = {row: [clause for clause in own if clause in possible][:MOST_CLAUSES] for row, own in split.items()}
+    clauses, places = distinct(chain.from_iterable(split.values()))
+    if not clauses:
+        return reading
+    again = read(clauses, embedded and replace(embedded, vectors=embedded.embed(clauses)))
+    stating, next_place = np.interp(_sureness(again), STATING, (0, 1)), iter(places.tolist())
+    probabilities, purposes = reading.probabilities.copy(), list(reading.purposes)
+    for row, own in split.items():
+        rows = list(islice(next_place, len(own)))
+        left = np.cumprod([1, *(1 - stating[rows])])
+        shares = left[:-1] * stating[rows]
+        probabilities[row] = shares @ again.probabilities[rows] + left[-1] * probabilities[row]
+        purposes[row] = [*own, purposes[row]][np.argmax([*shares, left[-1]])]
+    return Reading(probabilities, purposes)
+
+
+def _sureness(reading: Reading) -> Floats:
+    sureness: Floats = (reading.probabilities @ broad_classes()).max(axis=1)
+    return sureness
+
+
+def _clauses(text: str) -> list[str]:
+    """Split at the ends of sentences and at colons, without the numbers and symbols that stand among the words."""
+    split = (
+        [word for word in clause.split() if not _NUMBERED.search(word)] for clause in _CLAUSE_END.split(purpose(text))
+    )
+    return [" ".join(words[:CLAUSE_WORDS]) for words in split if words]
+
+
+@cache
+def broad_classes() -> Floats:
+    """Mark the `landuse8` class of each kind: (kinds, classes)."""
+    scheme = load_scheme(DEFAULT_SCHEME)
+    return np.equal.outer([scheme.covering(kind.use) or "" for kind in kinds()], scheme.classes).astype(np.float32)
 
 
 def term_logits(texts: Sequence[str]) -> Floats:

@@ -39,6 +39,7 @@ class Reading(NamedTuple):
 
 
 AUTO_READING = Reading("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 40)
+ONWARD_WORDS = 160  # past its limit, in which `auto` looks for the purpose where the first words leave doubt
 PAPERS_READING = Reading("sentence-transformers/LaBSE", 200)
 
 

@@ -46,7 +46,7 @@ def choose_scheme(context: Context, classes: str | Path | None) -> Scheme:
         model = tx.row("models.promoted_scheme", dataset=context.name)
     if model:
         scheme = Scheme.from_definition(model["scheme"])
-        if model["is_own"] and model["labelled_zones"] or (labels and set(labels) <= set(scheme.classes)):
+        if (model["is_own"] and model["labelled_zones"]) or (labels and set(labels) <= set(scheme.classes)):
             return scheme
     scheme = scheme_for_labels(labels)
     return scheme if len(scheme.classes) > 1 else load_scheme(DEFAULT_SCHEME)  # or all zones would get the one class

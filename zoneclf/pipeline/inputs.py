@@ -8,7 +8,7 @@ from typing import Any
 from zoneclf import __version__
 from zoneclf.db import Row
 from zoneclf.graph.source import GraphSource
-from zoneclf.pipeline.classes import choose_scheme as choose_scheme
+from zoneclf.models.registry import DEFAULT_MODEL, ONWARD_WORDS
 from zoneclf.pipeline.context import Context, as_json
 from zoneclf.pipeline.embed import reading_of, refresh_embeddings, register
 from zoneclf.pipeline.graph import refresh_graph, refresh_shapes
@@ -23,7 +23,7 @@ def for_model(context: Context, model: str | None) -> Row:
     """Give the encoder, word limit and graph rule that a model of that name would be trained with."""
     settings, reading = context.settings(), reading_of(context, model)
     rule = {key: settings[key] for key in ("tolerance_m", "gap_m")}
-    return {"encoder_id": register(context, reading), "words": reading["words"], **rule}
+    return {"name": model, "encoder_id": register(context, reading), "words": reading["words"], **rule}
 
 
 def are_as_for(context: Context, model: Row) -> bool:
@@ -45,7 +45,8 @@ def refresh(context: Context, inputs: Row) -> GraphSource:
     graph_id = refresh_graph(context, inputs["tolerance_m"], inputs["gap_m"])
     refresh_shapes(context)
     refresh_embeddings(context, inputs["encoder_id"], inputs["words"])
-    return GraphSource(context.name, graph_id, inputs["encoder_id"], inputs["words"])
+    onward_words = ONWARD_WORDS if inputs["name"] == DEFAULT_MODEL else 0
+    return GraphSource(context.name, graph_id, inputs["encoder_id"], inputs["words"], onward_words)
 
 
 def data_state(context: Context) -> str:

@@ -54,8 +54,8 @@ def _counted(labels: Iterable[str] | Mapping[str, int]) -> Counter[str]:
     )
     if len(counts) > MOST_CLASSES:
         raise InputError(
-            f"There are {len(counts):,} different labels, and a scheme holds at most {MOST_CLASSES} classes. If they are "
-            "captions, ingest again with --label-field none. Otherwise map them to classes in a file for --classes."
+            f"There are {len(counts):,} different labels, and a scheme holds at most {MOST_CLASSES} classes. If they "
+            "are captions, ingest again with --label-field none. Otherwise map them to classes in a class file."
         )
     return counts
 

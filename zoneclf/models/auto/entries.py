@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zoneclf.graph.arrays import Floats, Indices, ZoneGraph, group_numbers
+from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph, group_numbers
 from zoneclf.knowledge import conventions, symbols
-from zoneclf.knowledge.reading import Embedded, Reading, marks, read
+from zoneclf.knowledge.reading import Embedded, Reading, marks, read, read_on
 from zoneclf.knowledge.terms import distinct
 
 _CODE = re.compile(r"(?=.*[A-Z\d])(?!.*[^\W\d_]{5}|.*[a-z]{3})\S{1,12}")  # such as `R-1` or `1AUh`, in a field of texts
@@ -23,16 +23,25 @@ class Entries:
     of_zone: Indices
     zones: Indices  # the first zone of each entry
     texts: list[str]
+    onward: list[str]
     symbols: list[str]
     vectors: Floats
 
     @classmethod
     def of(cls, graph: ZoneGraph) -> Entries:
         """Group a graph's zones."""
-        of_zone = group_numbers(graph.plans, graph.regions, graph.text_rows, distinct(graph.symbols)[1])
+        onward = (
+            np.full(len(graph), "", dtype=object)
+            if graph.onward is None
+            else np.where(graph.text_rows == NO_TEXT, "", graph.onward)
+        )
+        of_zone = group_numbers(
+            graph.plans, graph.regions, graph.text_rows, distinct(graph.symbols)[1], distinct(onward)[1]
+        )
         zones = np.unique(of_zone, return_index=True)[1]
         rows = graph.text_rows[zones]
-        return cls(of_zone, zones, [graph.texts[row] for row in rows], list(graph.symbols[zones]), graph.vectors[rows])
+        texts = [graph.texts[row] for row in rows]
+        return cls(of_zone, zones, texts, list(onward[zones]), list(graph.symbols[zones]), graph.vectors[rows])
 
     @property
     def blank(self) -> Indices:
@@ -68,9 +77,10 @@ class Knowledge:
             "" if text == code and _CODE.fullmatch(text) and not text.isalpha() else text
             for text, code in zip(entries.texts, codes, strict=True)
         ]
-        texts, text_of_entry = distinct(said)
+        texts, text_of_entry = distinct(zip(said, entries.onward, strict=True))
         vectors = entries.vectors[np.unique(text_of_entry, return_index=True)[1]]
-        reading = read(texts, Embedded(vectors, graph.encoder, graph.embed) if graph.encoder and graph.embed else None)
+        embedded = Embedded(vectors, graph.encoder, graph.embed) if graph.encoder and graph.embed else None
+        reading = read_on(read([first for first, _ in texts], embedded), list(map(" ".join, texts)), embedded)
         by_text = Reading(reading.probabilities[text_of_entry], [reading.purposes[row] for row in text_of_entry])
         by_symbol, sources, doubted = np.zeros_like(by_text.probabilities), [""] * len(codes), [False] * len(codes)
         towns = defaultdict(list)

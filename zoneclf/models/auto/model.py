@@ -166,8 +166,8 @@ class Auto(Model):
         prior = classes.probabilities(known.joined, known.by_text.purposes, entries.vectors)
         prior = np.column_stack([prior, (1 - prior.sum(axis=1)).clip(0)])
         own_evidence = {}
-        for row, wording in enumerate(zip(known.by_text.purposes, entries.symbols, strict=True)):
-            if own := classes.own_class(*wording):
+        for row, (text, onward, symbol) in enumerate(zip(entries.texts, entries.onward, entries.symbols, strict=True)):
+            if own := classes.own_class(f"{text} {onward}", symbol):
                 prior[row] *= 1 - OWN_CLASS
                 prior[row, own[0]] += OWN_CLASS
                 own_evidence[row] = own[1]
