@@ -248,7 +248,7 @@ def test_a_few_labels_do_no_harm(known):
 
 
 def test_hilucs_goes_as_deep_as_the_evidence():
-    texts = ["industrial zone", "sawmill and timber yard", "school"]
+    texts = ["industrial zone", "sawmill", "school"]
     graph = street(texts, scheme=load_scheme("hilucs"))
     classifier = fit(graph)
     assert [name.rsplit("_", 1)[0] for name in names(classifier, graph)] == ["2", "2_1_2", "3_3_2"]
