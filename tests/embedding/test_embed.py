@@ -126,7 +126,7 @@ def test_another_stage_changes_no_setting_and_records_only_work(add_plan, sql, t
     other = stage.choose_encoder(dataset, long_text="truncate")
     for _ in range(2):
         stage.refresh_embeddings(dataset, other, 1)
-    assert sql("SELECT encoder_id, words FROM zoneclf_store.dataset") == [(own, 200)]
+    assert sql("SELECT encoder_id, words FROM zoneclf_store.dataset") == [(own, 40)]
     assert sql("SELECT encoder_id, text FROM zoneclf_store.embedding JOIN zoneclf_store.text_cut USING (cut_hash)") == [
         (other, "farm")
     ]

@@ -131,7 +131,7 @@ def test_paths_are_relative_to_the_file_and_names_stay_names(tmp_path):
         ('[[source]]\nfiles = ""', "A path is empty"),
         ('[[source]]\nfiles = "a"\nreplace = "no"', r"replace in \[\[source\]\] 1 is 'no'. It must be true or false"),
         ('[[source]]\nfiles = "a"\nmodel = "cheb"', "Move it above"),
-        ('[evaluate]\nwords = [35, "50"]', "a whole number, or a list of such"),
+        ('[evaluate]\nwords = [35, "50"]', "a whole number from 1 to 1,000,000, or a list of such"),
     ],
 )
 def test_a_wrong_job_file_is_refused_with_its_cause(tmp_path, text, message):
