@@ -176,3 +176,13 @@ def test_a_table_that_cannot_be_understood_says_why(town, tmp_path, text, messag
     (path := tmp_path / "x.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         town.review_from(path)
+
+
+def test_a_file_that_is_no_table_says_so(town, tmp_path):
+    with pytest.raises(InputError, match="is a map, and reviews are read from tables"):
+        town.review_from(town.export(tmp_path / "x.gpkg").path)
+    with pytest.raises(InputError, match="There is no file"):
+        town.review_from(path := tmp_path / "x.xlsx")
+    path.write_bytes(town.export(path).path.read_bytes()[:3000])
+    with pytest.raises(InputError, match=r"x\.xlsx"):
+        town.review_from(path)

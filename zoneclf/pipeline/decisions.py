@@ -15,6 +15,7 @@ from typing import Any
 from zoneclf.db import Transaction
 from zoneclf.errors import InputError, some
 from zoneclf.pipeline.context import Context
+from zoneclf.pipeline.export import SHEET_WRITERS, TABLE_WRITERS
 from zoneclf.pipeline.review import Decision, store_decisions
 from zoneclf.spelling import loose
 
@@ -91,6 +92,10 @@ def _read(path: Path, encoding: str | None) -> Iterator[tuple[str, dict[str, str
     """Give the rows that have or had a review."""
     from zoneclf.provisions import files, tables
 
+    if not path.is_file():
+        raise InputError(f"There is no file {path}. Name a filled-in crosswalk, or the file that the page saved.")
+    if path.suffix.lower() in TABLE_WRITERS.keys() - SHEET_WRITERS.keys():
+        raise InputError(f"{path} is a map, and reviews are read from tables. Save its attributes as CSV or XLSX.")
     no_header = (
         f"{path} has no header with the column reviewed_label and one of entry, fid, zone_id or symbol. "
         "Fill in a table from `zoneclf export --crosswalk`."
