@@ -37,7 +37,7 @@ def dataset(database, source, tmp_path_factory, monkeypatch):
     monkeypatch.setattr(tables, "BATCH_ROWS", 2)
     source.to_file(file := tmp_path_factory.mktemp("source") / "plan.gpkg")
     Dataset("other").ingest(file)
-    (dataset := Dataset(NAME)).ingest(file)
+    (dataset := Dataset(NAME)).ingest(file, text_field="text")
     return dataset
 
 

@@ -6,14 +6,14 @@ for a month undoes nothing that was decided meanwhile. In another dataset, every
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from zoneclf.db import Transaction
-from zoneclf.errors import InputError, some
+from zoneclf.errors import InputError, first_line, some
 from zoneclf.pipeline.context import Context
 from zoneclf.pipeline.export import SHEET_WRITERS, TABLE_WRITERS
 from zoneclf.pipeline.review import Decision, store_decisions
@@ -57,13 +57,13 @@ def review_from(
     skip_changed: bool = False,
     encoding: str | None = None,
 ) -> ReviewResult:
-    """Store the decisions of a CSV or XLSX file, all or none.
+    """Store the decisions of a table, all or none.
 
     A row whose zone or legend entry has changed since stops them all, unless `skip_changed`.
     """
     context.settings()
     path = Path(file).expanduser()
-    rows = list(_read(path, encoding))
+    rows = _read(path, encoding)
     with context.database.transaction() as tx:
         _require_rows_whole(tx, context.name, path, rows)
         origin = tx.value("export.origin", dataset=context.name)
@@ -88,7 +88,7 @@ def has_reviews(path: Path, encoding: str | None = None) -> bool:
         return False
 
 
-def _read(path: Path, encoding: str | None) -> Iterator[tuple[str, dict[str, str]]]:
+def _read(path: Path, encoding: str | None) -> list[tuple[str, dict[str, str]]]:
     """Give the rows that have or had a review."""
     from zoneclf.provisions import files, tables
 
@@ -101,10 +101,20 @@ def _read(path: Path, encoding: str | None) -> Iterator[tuple[str, dict[str, str
         "Fill in a table from `zoneclf export --crosswalk`."
     )
     data, as_header = files.read_bytes(path), partial(_columns, path)
-    for place, cells in tables.read_records(path, data, encoding, as_header, no_header, literal=_WORDING):
-        is_header = _key(cells.get("reviewed_label", "")) == _key("reviewed_label")  # tables pasted together
-        if not is_header and any(cells.get(name) for name in (*_ANSWERS.values(), "stamp")):
-            yield place, {name: _TEXT_MARK.sub("", cell) for name, cell in cells.items()}
+    try:
+        rows = list(tables.read_records(path, files.read_bytes(path), encoding, partial(_columns, path), no_header))
+    except InputError:
+        raise
+    except Exception as error:  # a damaged workbook raises whatever its parser meets first
+        raise InputError(
+            f"{path} cannot be read: {first_line(error)}. Check that it opens, and save it again."
+        ) from error
+    return [
+        (place, {name: _TEXT_MARK.sub("", cell) for name, cell in cells.items()})
+        for place, cells in rows
+        if any(cells.get(name) for name in (*_ANSWERS.values(), "stamp"))
+        and _key(cells.get("reviewed_label", "")) != _key("reviewed_label")  # the header of a table pasted below
+    ]
 
 
 def _key(header: str) -> str:
