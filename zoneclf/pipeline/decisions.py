@@ -100,9 +100,9 @@ def _read(path: Path, encoding: str | None) -> list[tuple[str, dict[str, str]]]:
         f"{path} has no header with the column reviewed_label and one of entry, fid, zone_id or symbol. "
         "Fill in a table from `zoneclf export --crosswalk`."
     )
-    data, as_header = files.read_bytes(path), partial(_columns, path)
     try:
-        rows = list(tables.read_records(path, files.read_bytes(path), encoding, partial(_columns, path), no_header))
+        data, as_header = files.read_bytes(path), partial(_columns, path)
+        rows = list(tables.read_records(path, data, encoding, as_header, no_header, literal=_WORDING))
     except InputError:
         raise
     except Exception as error:  # a damaged workbook raises whatever its parser meets first
