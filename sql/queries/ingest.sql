@@ -6,8 +6,8 @@ FROM plan WHERE dataset = %(dataset)s ORDER BY name;
 
 -- name: sources
 -- The maps that a dataset was read from. Where a file was overwritten and read in the same way into another plan, it is that one's.
-SELECT DISTINCT ON (source_path, source_layer, reading -> 'where') name, source_path, source_digest, source_id IS NULL AS is_alone
-FROM plan WHERE dataset = %(dataset)s AND source_digest IS NOT NULL
+SELECT DISTINCT ON (source_path, source_layer, reading -> 'where') name, source_path, source_digest, ingested_at, source_id IS NULL AS is_alone
+FROM plan WHERE dataset = %(dataset)s
 ORDER BY source_path, source_layer, reading -> 'where', ingested_at DESC;
 
 -- name: skipped_files

@@ -1,6 +1,7 @@
 """A database of the first schema opens with its zones, reviews, labels, passages and predictions."""
 
 import json
+import os
 
 import pytest
 
@@ -76,6 +77,13 @@ def test_the_old_decisions_stay_on_their_ground_through_the_next_update(town):
 def test_a_file_that_has_moved_since_is_recognised(town):
     report = town.load(town.row("ARRICA", zone_id=[f"0{n}" for n in range(1, 7)]), "elsewhere/town")
     assert (report.name, report.added, report.removed, town.along()[2]) == ("town", 0, 0, "shops")
+
+
+def test_a_file_that_has_been_edited_since_is_seen(town):
+    path = town.save(town.row("ARRICC"))
+    assert town.dataset.status().datasets[0]["edited_files"] == [str(path)]
+    os.utime(path, (0, 0))
+    assert town.dataset.status().datasets[0]["edited_files"] == []
 
 
 def test_a_downgrade_keeps_each_zones_reviewed_class(town, database):

@@ -26,7 +26,13 @@ def edits(tx: Transaction, dataset: str) -> list[Edit]:
     """List a dataset's edited maps, and then its edited documents and tables."""
     digest, found = cache(_digest), []
     for plan in tx.rows("ingest.sources", dataset=dataset):
-        if (file := stored_file(plan)) and digest(file, is_map=True) not in (None, plan["source_digest"]):
+        if not (file := stored_file(plan)) or digest(file, is_map=True) in (None, plan["source_digest"]):
+            continue
+        # For a plan that was stored without a hash, only the files' times can tell.
+        if (
+            plan["source_digest"]
+            or max(part.stat().st_mtime for part in sources.parts(file)) > plan["ingested_at"].timestamp()
+        ):
             found.append(Edit(file, {"plan": plan["name"]} if plan["is_alone"] else {}))
     for row in tx.rows("supplied.sources", dataset=dataset):
         if (file := sources.local_path(row["path"])) and digest(file, is_map=False) not in (None, row["file_digest"]):
