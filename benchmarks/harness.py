@@ -63,13 +63,12 @@ class Comparison:
     theirs: Timing
     ours: Timing
     agreement: str = ""
-    _unused: object = None
 
     def __str__(self) -> str:
         ratio = self.theirs.seconds / self.ours.seconds
         times = [f"{each.seconds:.3g} s" if each.seconds < 100 else f"{each.seconds:.0f} s" for each in self.sides]
         peaks = [" + ".join(f"{mb:.0f}" for mb in (each.peak_mb, each.server_peak_mb) if mb) for each in self.sides]
-        cells = [self.stage, self.input, self.peer, *times, f"{ratio:.1f}", *peaks, str(self._unused or self.agreement)]
+        cells = [self.stage, self.input, self.peer, *times, f"{ratio:.1f}", *peaks, self.agreement]
         return f"| {' | '.join(cells)} |"
 
     @property

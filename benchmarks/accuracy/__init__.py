@@ -22,4 +22,4 @@ def run(data: Path) -> Iterator[Comparison]:
         repeats = 5 if len(graph.texts) < ZONES else 1
         theirs, ours = (measure(partial(fit, graph, model), repeats) for model in ("xgb-text", "auto"))
         scores = f"held-out macro-F1 {theirs[0].held_out_f1_macro:.3f} and {ours[0].held_out_f1_macro:.3f}"
-        yield Comparison("train auto", f"{ZONES:,} {name}", "xgb-text", theirs[1], ours[1], 2, scores)
+        yield Comparison("train auto", f"{ZONES:,} {name}", "xgb-text", theirs[1], ours[1], scores)

@@ -177,6 +177,12 @@ def test_a_paired_symbol_needs_review_and_shows_both_uses():
         assert {name, *found.notes[number].further_classes} == {"housing", "production"}
 
 
+def test_a_text_that_only_heads_several_symbols_leaves_the_answer_to_them():
+    symbols = {"UA": "housing", "UB": "housing", "UI": "production", "1AUx": "production"}
+    texts = ["Zone urbaine"] * 3 + ["Zone à urbaniser"]
+    assert untaught(texts, symbols=list(symbols), place=(2.5, 47))[0] == list(symbols.values())
+
+
 def test_a_symbol_takes_the_meaning_that_its_plan_gives_it_elsewhere():
     assert (
         untaught(["Gravel extraction", ""], symbols=["R-1", "R-2"], place=NEW_YORK)[0] == ["mining and quarrying"] * 2

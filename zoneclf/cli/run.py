@@ -42,7 +42,7 @@ def _tour(result: DemoResult) -> str:
         summary(result.run),
         f"Scores in held-out towns. Being synthetic, they say nothing of real plans.\n{output.table(scores)}",
         f'A query to try:\n  zoneclf db psql --command "{query}"',
-        f"The report, with its map:\n  {result.report}",
+        f"Open this page to see what the land is for, and to confirm or correct each class:\n  {result.report}",
     ]
     return "\n\n".join(parts)
 

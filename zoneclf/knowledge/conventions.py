@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from zoneclf.knowledge import countries, symbols, weights
 from zoneclf.knowledge.corpus import Example, Kind, country_of
 from zoneclf.knowledge.networks import Floats
-from zoneclf.knowledge.reading import broad_classes
+from zoneclf.knowledge.reading import broad_classes, marks
 
 ODDS_AT_HOME, ODDS_ABROAD = 100.0, 1e-4  # that a plan follows a country's conventions, before any symbol is seen
 KNOWN_SHARE = 0.7  # of a plan's symbols, that its convention lists
@@ -89,11 +89,11 @@ def read_symbols(plan_symbols: Sequence[str], by_text: Floats, place: Sequence[f
 def with_symbols(by_text: Floats, by_symbol: Floats) -> Floats:
     """Join what texts and symbols say.
 
-    Where a text names neither a use nor an overlay, its symbol speaks alone. Otherwise the symbol mostly abbreviates
-    the text and is no second witness, so it only tips the balance: towards its broad class, and its own kind.
+    Where a text names neither a definite use nor an overlay, its symbol speaks alone. Otherwise the symbol mostly
+    abbreviates the text and is no second witness, so it only tips the balance: to its broad class, and its own kind.
     """
     classes = broad_classes()
-    silent = np.array([not kind.use and "overlay" not in kind.tags for kind in weights.shared().kinds])
+    silent = ~classes.any(axis=1) & (marks(lambda kind: "overlay" in kind.tags) == 0)
     support = 1 + by_symbol @ classes @ classes.T + by_symbol
     joined = by_text * np.where(silent, 1 - by_symbol.sum(axis=1, keepdims=True), support)
     joined += by_symbol * by_text[:, silent].sum(axis=1, keepdims=True)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 import zlib
+from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence, Sized
+from functools import lru_cache
 from itertools import chain, count, pairwise
 from typing import TypeVar
 
@@ -53,13 +55,12 @@ def text_terms(texts: Sequence[str], columns: int) -> csr_array:
 
 def word_terms(words: Sequence[str], columns: int) -> csr_array:
     """Hash the n-grams of folded words."""
-    return hashed([_ngrams(word) for word in words], columns)
+    return _signed([_ngram_hashes(word) for word in words], columns)
 
 
 def hashed(terms: Sequence[Sequence[str]], columns: int) -> csr_array:
     """Give each term a column and a sign by its hash. The signs let collisions cancel out."""
-    hashes = np.array([zlib.crc32(term.encode()) for row in terms for term in row], dtype=np.int64)
-    return _rows(terms, hashes % columns, np.where(hashes >> 31, -1.0, 1.0), columns)
+    return _signed([_hashes(row) for row in terms], columns)
 
 
 def unit(table: csr_array) -> csr_array:
@@ -69,13 +70,23 @@ def unit(table: csr_array) -> csr_array:
     return table
 
 
-def _ngrams(word: str) -> list[str]:
+@lru_cache(maxsize=100_000)
+def _ngram_hashes(word: str) -> array[int]:
     padded = f" {word[:LONGEST_WORD]} "
     sizes = (1, 2, 3) if not word.isascii() and _IDEOGRAPH.search(word) else (3, 4, 5)
-    return [padded[start : start + size] for size in sizes for start in range(len(padded) - size + 1)]
+    return _hashes([padded[start : start + size] for size in sizes for start in range(len(padded) - size + 1)])
 
 
-def _rows(rows: Sequence[Sequence[str]], columns: NDArray[np.int64], values: Iterable[float], width: int) -> csr_array:
+def _hashes(terms: Sequence[str]) -> array[int]:
+    return array("q", map(zlib.crc32, map(str.encode, terms)))
+
+
+def _signed(rows: Sequence[array[int]], columns: int) -> csr_array:
+    hashes = np.frombuffer(b"".join(rows), dtype=np.int64)
+    return _rows(rows, hashes % columns, np.where(hashes >> 31, -1.0, 1.0), columns)
+
+
+def _rows(rows: Sequence[Sized], columns: NDArray[np.int64], values: Iterable[float], width: int) -> csr_array:
     ends = np.cumsum([0, *map(len, rows)])
     table = csr_array((np.asarray(values, dtype=np.float32), columns, ends), shape=(len(rows), width))
     table.sum_duplicates()

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph, group_numbers
-from zoneclf.knowledge import conventions, symbols
-from zoneclf.knowledge.reading import Embedded, Reading, marks, read, read_on
+from zoneclf.knowledge import conventions, corpus, symbols
+from zoneclf.knowledge.reading import Embedded, Reading, broad_classes, marks, read, read_on
 from zoneclf.knowledge.terms import distinct
+
+HEADING_DOUBT = 0.65  # the share of a heading's say that passes to the symbol
 
 _CODE = re.compile(r"(?=.*[A-Z\d])(?!.*[^\W\d_]{5}|.*[a-z]{3})\S{1,12}")  # such as `R-1` or `1AUh`, in a field of texts
 
@@ -67,37 +69,71 @@ class Knowledge:
 
     @classmethod
     def of(cls, graph: ZoneGraph, entries: Entries) -> Knowledge:
+        """Read the entries. The last reading is kept, as a run predicts the very entries that it has trained on."""
+        towns = group_numbers(graph.plans, graph.regions)[entries.zones]
+        places = np.full((len(towns), 2), np.nan) if graph.places is None else graph.places[entries.zones]
+        key = [
+            corpus.digest(),
+            graph.encoder,
+            entries.texts,
+            entries.onward,
+            entries.symbols,
+            towns.tobytes(),
+            places.tobytes(),
+        ]
+        if not (last := _last_reading.get("entries")) or last[0] != key:
+            last = _last_reading["entries"] = key, cls._read(graph, entries, towns, places)
+        return last[1]
+
+    @classmethod
+    def _read(cls, graph: ZoneGraph, entries: Entries, towns: Indices, places: Floats) -> Knowledge:
         """Read each distinct text once, and the symbols of each plan and region together."""
+        is_code = [bool(_CODE.fullmatch(text)) for text in entries.texts]
         codes = [
-            symbol or (text if _CODE.fullmatch(text) else "")
-            for text, symbol in zip(entries.texts, entries.symbols, strict=True)
+            symbol or text * coded for text, symbol, coded in zip(entries.texts, entries.symbols, is_code, strict=True)
         ]
-        # A text that only repeats the symbol says no more than the symbol does.
+        # A text such as `R-1` says no more than the symbol does. `PARK` may be a word as well.
         said = [
-            "" if text == code and _CODE.fullmatch(text) and not text.isalpha() else text
-            for text, code in zip(entries.texts, codes, strict=True)
+            "" if coded and text == code and not text.isalpha() else text
+            for text, code, coded in zip(entries.texts, codes, is_code, strict=True)
         ]
-        texts, text_of_entry = distinct(zip(said, entries.onward, strict=True))
-        vectors = entries.vectors[np.unique(text_of_entry, return_index=True)[1]]
-        embedded = Embedded(vectors, graph.encoder, graph.embed) if graph.encoder and graph.embed else None
-        reading = read_on(read([first for first, _ in texts], embedded), list(map(" ".join, texts)), embedded)
-        by_text = Reading(reading.probabilities[text_of_entry], [reading.purposes[row] for row in text_of_entry])
+        by_text = _read_texts(graph, entries, said)
         by_symbol, sources, doubted = np.zeros_like(by_text.probabilities), [""] * len(codes), [False] * len(codes)
-        towns = defaultdict(list)
-        for entry, zone in enumerate(entries.zones.tolist()):
-            if codes[entry]:
-                towns[graph.plans[zone], graph.regions[zone]].append(entry)
-        for rows in towns.values():
-            place = graph.places[entries.zones[rows[0]]] if graph.places is not None else (np.nan, np.nan)
-            found = conventions.read_symbols([codes[row] for row in rows], by_text.probabilities[rows], list(place))
+        heeded, coded_in_town = by_text.probabilities.copy(), defaultdict(list)
+        for entry in np.flatnonzero(list(map(bool, codes))).tolist():
+            coded_in_town[towns[entry]].append(entry)
+        for rows in coded_in_town.values():
+            found = conventions.read_symbols([codes[row] for row in rows], heeded[rows], list(places[rows[0]]))
             by_symbol[rows] = found.kinds
             for row in rows:
                 sources[row], doubted[row] = f"symbol {codes[row]}, as used in {found.country}", not found.borne_out
             for row, worded in _worded_twins(rows, codes, said):
-                meant = by_text.probabilities[worded].mean(axis=0) * marks(lambda kind: kind.use)
+                meant = heeded[worded].mean(axis=0) * marks(lambda kind: kind.use)
                 by_symbol[row] = meant * conventions.WHOLE_TRUST + by_symbol[row] * (1 - meant.sum())
                 sources[row], doubted[row] = f"symbol {codes[row]}, as this plan words it elsewhere", False
-        return cls(by_text, by_symbol, conventions.with_symbols(by_text.probabilities, by_symbol), sources, doubted)
+            if headed := _under_headings(rows, said, by_symbol):
+                heeded[headed] += HEADING_DOUBT * (read([""]).probabilities - heeded[headed])
+        return cls(by_text, by_symbol, conventions.with_symbols(heeded, by_symbol), sources, doubted)
+
+
+_last_reading: dict[str, tuple[list[object], Knowledge]] = {}
+
+
+def _read_texts(graph: ZoneGraph, entries: Entries, said: list[str]) -> Reading:
+    texts, text_of_entry = distinct(zip(said, entries.onward, strict=True))
+    vectors = entries.vectors[np.unique(text_of_entry, return_index=True)[1]]
+    embedded = Embedded(vectors, graph.encoder, graph.embed) if graph.encoder and graph.embed else None
+    reading = read_on(read([first for first, _ in texts], embedded), list(map(" ".join, texts)), embedded)
+    return Reading(reading.probabilities[text_of_entry], [reading.purposes[row] for row in text_of_entry])
+
+
+def _under_headings(rows: list[int], texts: list[str], by_symbol: Floats) -> list[int]:
+    """Find the entries whose text is only a heading, such as "urban zone": it stands beside symbols of several uses."""
+    classes, with_text, meant = by_symbol[rows] @ broad_classes(), defaultdict(list), defaultdict(set)
+    for row, likeliest, share in zip(rows, classes.argmax(axis=1).tolist(), classes.max(axis=1).tolist(), strict=True):
+        with_text[texts[row]].append(row)
+        meant[texts[row]].update([likeliest] * (share > HEADING_DOUBT))
+    return [row for text, own in with_text.items() if text and len(meant[text]) > 1 and len(own) > 2 for row in own]
 
 
 def _worded_twins(rows: list[int], codes: list[str], texts: list[str]) -> list[tuple[int, list[int]]]:
