@@ -16,6 +16,8 @@ from zoneclf.embedding.windows import Window
 
 BATCH_TOKENS = 256  # Enough to keep the multipliers busy, and few enough for the processor's cache.
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Unless this is set before its import, ONNX Runtime reports to its maker.
+
 
 class OnnxNetwork:
     """Reads the folder that `prepare` wrote."""
@@ -62,7 +64,6 @@ def _cores() -> int:
 
 
 def _session(path: Path) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Unless this is set first, ONNX Runtime reports to its maker.
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()  # This is for a program that has imported it earlier.
