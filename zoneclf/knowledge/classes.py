@@ -73,12 +73,10 @@ class ClassMap:
         closest = [(row, max(row)) for row in closeness]
         self.claimed = np.array([[each == best != NO_CLAIM for each in row] for row, best in closest], dtype=np.float32)
         # A use that no class claims may be any class whose name says nothing. Labels are taken to list all classes.
-        takers = (
-            np.ones(len(claims))
-            if scheme.name == FROM_LABELS
-            else ~self.claimed.any(axis=0)
-            * [not (each.hilucs or each.words or each.symbols or each.descriptions) for each in scheme.entries]
+        undescribed = np.array(
+            [not (each.hilucs or each.words or each.symbols or each.descriptions) for each in scheme.entries]
         )
+        takers = (undescribed & ~self.claimed.any(axis=0)) | (scheme.name == FROM_LABELS)
         self.claimed[(marks(lambda kind: kind.use) > 0) & ~self.claimed.any(axis=1)] = takers
 
     def probabilities(self, by_kind: Floats, texts: Sequence[str], vectors: Floats) -> Floats:

@@ -146,7 +146,8 @@ def _code_meanings(code: str) -> tuple[NDArray[np.int64], Floats, NDArray[np.boo
 
     Plans mix their country's old and new symbols, so a convention borrows a code that only its siblings list.
     """
-    known, by_country = weights.shared(), defaultdict(dict)  # type: ignore[var-annotated]
+    known = weights.shared()
+    by_country: dict[str, dict[str, Floats]] = defaultdict(dict)
     for convention in _listers()[code]:
         codes, country = known.conventions[convention], country_of(convention)
         meant = np.bincount(codes[code], minlength=len(known.kinds)).astype(np.float32)

@@ -65,7 +65,7 @@ class Fitting:
             "term_steps": table.data,
             "term_attributes": table.indices.astype(np.uint8 if len(self.attributes) <= 256 else np.uint16),
             "term_lengths": np.diff(table.indptr).astype(np.uint8 if len(self.attributes) < 256 else np.uint16),
-            "term_step": np.float32(WEIGHT_STEP)[None],
+            "term_step": np.array([WEIGHT_STEP], dtype=np.float32),
             "term_bias": weights[-1],
         }
 

@@ -98,5 +98,4 @@ def _batches(examples: int, epochs: int, random: np.random.Generator) -> Iterato
 
 
 def _dropout(like: Floats, rate: float, random: np.random.Generator) -> Floats:
-    mask: Floats = (random.random(like.shape, np.float32) >= rate) / np.float32(1 - rate)
-    return mask
+    return np.asarray((random.random(like.shape, np.float32) >= rate) / np.float32(1 - rate), dtype=np.float32)

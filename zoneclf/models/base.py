@@ -41,8 +41,8 @@ class FitReport:
     """What a fit leaves besides the model."""
 
     held_out: HeldOut | None = None  # None where the labels do not span two regions
-    calibrated: bool = False  # before any held-out zone: the knowledge's own calibration holds
     curves: dict[str, list[float]] = field(default_factory=dict)  # "training_loss", "validation_loss": one value a step
+    calibrated: bool = False  # before any held-out zone: the knowledge's own calibration holds
 
 
 class Explanation(NamedTuple):

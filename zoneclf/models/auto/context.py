@@ -52,7 +52,7 @@ class Context:
         pools = np.unique(pools, return_inverse=True)[1]
         logits = np.zeros((pools.max() + 1, classes.shape[1]), dtype=np.float32)
         np.add.at(logits, pools, offsets + features @ self.weights)
-        return softmax(logits / np.bincount(pools)[:, None].astype(np.float32))[pools]
+        return softmax((logits / np.bincount(pools)[:, None]).astype(np.float32))[pools]
 
     def _inputs(self, graph: ZoneGraph, rows: Indices, classes: Floats) -> tuple[Floats, Floats]:
         """Give the features, and the logits that the peers start them from."""

@@ -72,7 +72,7 @@ class Knowledge:
         """Read the entries. The last reading is kept, as a run predicts the very entries that it has trained on."""
         towns = group_numbers(graph.plans, graph.regions)[entries.zones]
         places = np.full((len(towns), 2), np.nan) if graph.places is None else graph.places[entries.zones]
-        key = [
+        key: list[object] = [
             corpus.digest(),
             graph.encoder,
             entries.texts,

@@ -95,7 +95,7 @@ def symbol_terms(written: Sequence[str]) -> csr_array:
 
 
 def _logits(probabilities: Floats) -> Floats:
-    return np.log(probabilities + np.float32(SMALLEST_PROBABILITY))
+    return np.asarray(np.log(probabilities + SMALLEST_PROBABILITY), dtype=np.float32)
 
 
 def _best_trust(logits: Floats, targets: Floats, weights: Floats) -> int:

@@ -53,6 +53,7 @@ class Auto(Model):
 
     reads_plans = True
     hops = 0
+    _classes: ClassMap | None  # made on first use, as that needs the encoder
 
     @dataclass(frozen=True)
     class Settings(CheckedSettings):
@@ -157,7 +158,7 @@ class Auto(Model):
             texts, embedded = [text for _, text in phrases(self._scheme)], None
             if texts and graph.encoder and graph.embed:
                 embedded = Embedded(graph.embed(texts), graph.encoder, graph.embed)
-            self._classes: ClassMap | None = ClassMap(self._scheme, embedded)
+            self._classes = ClassMap(self._scheme, embedded)
         return self._classes
 
     def _read(self, graph: ZoneGraph) -> _Read:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
 from zoneclf.graph.arrays import Floats
 from zoneclf.knowledge.networks import softmax
 
-Table = Floats | csr_array  # a row for each example
+Table: TypeAlias = Floats | csr_array  # a row for each example
 
 STEPS = 30
 INVERSE_CURVATURE = 2  # the loss never curves more than 1/2, so one factorisation serves every step
@@ -19,7 +20,7 @@ INVERSE_CURVATURE = 2  # the loss never curves more than 1/2, so one factorisati
 def kernel(tables: Sequence[Table]) -> Floats:
     """Give the inner product of each pair of examples."""
     products = (table @ table.T for table in tables)
-    return np.asarray(sum(each.toarray() if issparse(each) else each for each in products), dtype=np.float32)  # type: ignore[union-attr]
+    return np.asarray(sum(each if isinstance(each, np.ndarray) else each.toarray() for each in products), np.float32)
 
 
 def dual_weights(products: Floats, offsets: Floats, targets: Floats, penalties: Floats) -> Floats:
