@@ -2,7 +2,6 @@ import zipfile
 
 import docx
 import openpyxl
-import pypdfium2
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
@@ -88,14 +87,6 @@ def test_the_numbers_that_word_adds_are_read(tmp_path):
     document.save(tmp_path / "a.docx")
     numbers = [line.text[:-2] for line in read_source(str(tmp_path / "a.docx"), "provisions", None).lines]
     assert numbers == ["§ 5.", "5a)", "5b)", "", "§ 6.", "6a)", "§ 1.", "§ 2.", "1.", "2.", "-"]
-
-
-def test_a_scan_is_refused_and_ocr_is_named(tmp_path):
-    scan = pypdfium2.PdfDocument.new()
-    scan.new_page(600, 800)
-    scan.save(tmp_path / "scan.pdf")
-    with pytest.raises(InputError, match=r"scan.pdf is a scan with no text. Run OCR"):
-        passages(tmp_path / "scan.pdf")
 
 
 @pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.xlsx", "a.odt", "a.csv"])

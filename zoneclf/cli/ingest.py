@@ -28,7 +28,7 @@ def summary(result: IngestResult) -> str:
     lines += [f"{len(quiet):,} plans are unchanged."] if quiet else []
     lines += [f"{plan.name}: {remark}." for plan in shown for remark in _remarks(plan)]
     lines += [f"No zone of any plan fits {some(result.unused_rows)}."] if result.unused_rows else []
-    lines += result.reviews
+    lines += [*result.pairs, *result.reviews]
     lines += [f"Skipped {file}" for file in result.skipped]
     lines += [f"Failed: {failure}" for failure in result.failures]
     return "\n".join(filter(None, lines))

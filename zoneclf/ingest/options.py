@@ -36,7 +36,7 @@ class IngestOptions(ReadOptions, total=False):
     plan: Annotated[str, "The plan to make or update. Default: the plan id in the file, else the file and layer."]
     valid_from: Annotated[str | date, "The day on which the plan came into force, as YYYY-MM-DD."]
     valid_to: Annotated[str | date, "The plan's last day in force, as YYYY-MM-DD."]
-    provisions: Annotated[Sequence[str | Path], "A document or table with the zones' provisions: FILE or PLAN=FILE."]
+    provisions: Annotated[Sequence[str | Path], "A document or table of provisions: FILE, PLAN=FILE, FOLDER or none."]
     labels: Annotated[Sequence[str | Path], "A table with the zones' known classes: FILE or PLAN=FILE."]
     overlay: Annotated[
         Sequence[str], "A symbol or name that is an overlay, or all or none. auto forgets these choices."

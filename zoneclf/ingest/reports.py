@@ -59,6 +59,7 @@ class IngestResult:
     skipped: tuple[Failure, ...] = ()
     unused_rows: tuple[str, ...] = ()  # of supplied tables: they name no plan, and fit no zone of any
     reviews: tuple[str, ...] = ()  # what became of each sheet of reviews among the tables
+    pairs: tuple[str, ...] = ()  # which plan or region each document in a folder was given to
 
     def __add__(self, other: "IngestResult") -> "IngestResult":
         return IngestResult(

@@ -6,6 +6,12 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+# What looks like a symbol of any plan, whether or not a map has it.
+ANY_SYMBOL = re.compile(
+    r"(?<![\w-])(?:[a-z]_)?(?:\d{1,3}[ .]?[A-ZА-Я]{1,4}[a-z]?|[A-ZА-Я]{1,4}[a-z]?[ .-]?\d{1,3}|[A-ZА-Я]{2,4}[a-z]?"
+    r"|[A-Z]-[A-Z]|(?<=[(“])[A-Z](?=[)”])|\d[a-z](?![.)]))(?:[A-Z\d/-]{1,6}?[a-z]?)??(?![\w/-])"
+)
+
 _FOOTNOTE_MARKS = "²³¹⁰-₟"
 _RUN = re.compile(rf"\d{{1,9}}|[^\W\d_{_FOOTNOTE_MARKS}]+")
 _JOINER = re.compile(r"[/,+&;|\\]")
@@ -27,7 +33,7 @@ _NUMBERS_AFTER = re.compile(rf"(?:{_NUMBER_LINK}\d{{1,4}}(?![\w/%]|[.,]\d))+")
 class Fit(IntEnum):
     """How closely a written symbol is a map's."""
 
-    PART = 1  # `BB1` for `Spk/BB1`
+    PART = 1  # `BB1` for `Spk/BB1`, and the plural `ZRs` for `ZR`
     CLASS = 2  # `MN` for `1MN`, and `UA` for `UAb`
     REPREFIXED = 3  # `1MN` for `A.1MN`, and the other way round
     RESPELLED = 4  # `1 mn` for `1MN`
@@ -41,6 +47,7 @@ class Listing(NamedTuple):
     end: int
     symbols: list[str]
     prefix: str = ""
+    loose: bool = False  # what stands beside it, after a space, may be part of a longer symbol: `1MN - U`
 
 
 def runs(symbol: str) -> list[str]:
@@ -104,6 +111,8 @@ class Symbols:
                 forms += [(each, Fit.CLASS) for each in _classes(symbol)]
                 if numbered := re.fullmatch(r"\D+/ ?([^\W\d]{2,} ?\d+)", symbol):
                     forms.append((numbered[1], Fit.PART))
+                if len(symbol) > 1 and symbol.isalpha() and symbol.isupper():
+                    forms.append((f"{symbol}s", Fit.PART))
                 for form, fit in forms:
                     self._meanings[key(form)].append((symbol, fit, form))
                     self._shapes.add(shape(form))
@@ -125,6 +134,7 @@ class Symbols:
     def _meanings_of(self, written: str) -> list[tuple[str, Fit]]:
         known = self._meanings.get(key(written), [])
         meanings = [(symbol, fit) for symbol, fit, form in known if _is_parted_alike(form, written)]
+        meanings = [(symbol, fit) for symbol, fit in meanings if fit > Fit.PART or not written.endswith("S")]
         wider = [(symbol, fit) for symbol, fit in meanings if fit < Fit.REPREFIXED]
         exact = [(symbol, Fit.EXACT) for symbol, _ in meanings if _spelling(symbol) == _spelling(written)]
         alike = [meaning for meaning in meanings if meaning[1] == Fit.RESPELLED] or [
@@ -139,12 +149,14 @@ class Symbols:
         for mention in self._mentions(text):
             before = joined[-1] if joined else None
             link = text[before.end : mention.start] if before else ""
+            if before and len(before.symbols) > _LONGEST_RANGE:
+                break
             if before and _RANGE_LINK.fullmatch(link) and (span := _between(before.symbols[-1], mention.symbols[0])):
                 before.symbols.extend(span)
-                joined[-1] = before._replace(end=mention.end)
+                joined[-1] = before._replace(end=mention.end, loose=False)
             elif before and _LIST_LINK.fullmatch(link) and mention.prefix in ("", before.prefix):
                 before.symbols.extend(_with_shared_prefix(before.symbols[-1], mention.symbols))
-                joined[-1] = before._replace(end=mention.end)
+                joined[-1] = before._replace(end=mention.end, loose=False)
             else:
                 joined.append(mention)
         return joined
@@ -158,8 +170,11 @@ class Symbols:
                 continue
             if end := self._longest(text, found, first):
                 mention = _with_bare_numbers(text, Listing(start, end, [text[start:end]]), done)
-                if _is_whole(text, mention, done):
-                    yield _with_prefix(text, mention, done)
+                before, after = text[max(done, mention.start - 8) : mention.start], text[mention.end : mention.end + 12]
+                if not _is_fragment(mention.symbols[-1], before, after):
+                    yield _with_prefix(
+                        text, mention._replace(loose=_is_loose(mention.symbols[-1], before, after)), done
+                    )
                     done = mention.end
 
     def _longest(self, text: str, found: list[re.Match[str]], first: int) -> int | None:
@@ -217,36 +232,35 @@ def _with_bare_numbers(text: str, mention: Listing, done: int) -> Listing:
         return mention
     symbols: list[str] = []
     for link, digits in re.findall(r"(\D*)(\d+)", numbers):
+        if len(symbols) > _LONGEST_RANGE:
+            break
         member = head + digits + tail
-        symbols += _between(symbols[-1], member) if _RANGE_LINK.fullmatch(link) else [member]
+        symbols += _between(symbols[-1], member) if symbols and _RANGE_LINK.fullmatch(link) else [member]
     return Listing(start, end, symbols)
 
 
-def _is_whole(text: str, mention: Listing, done: int) -> bool:
-    before, after = text[max(done, mention.start - 8) : mention.start], text[mention.end : mention.end + 12]
-    return not _goes_on(mention.symbols[-1], after) and not _is_tail(mention.symbols[-1], before)
-
-
-def _goes_on(symbol: str, after: str) -> bool:
-    """Tell whether a symbol is only the start of a longer one."""
-    is_word = re.match(r"\W{1,3}[^\W\d][a-zà-ża-я]{3}", after)  # 1MN-tereny
-    is_next_symbol = symbol[-1].isdecimal() and re.match(rf"[-–/]{re.escape(symbol[0])}", after)  # L1/L2
-    longer = [
-        r" ?[/+] ?\w|[._]\w|[-–][^\W\d]",  # 1MN/U, 1MN.2, 1MN-U
-        r" [-–] ?[A-Z]{1,3}\b(?! ?[\w-])| [A-Z]{1,3} ?(?:$|[,;:–-])",  # 1MN - U, 1MN U
-    ]
-    if symbol[0].isdecimal():
+def _is_fragment(symbol: str, before: str, after: str) -> bool:
+    """Tell whether a symbol is only the start or the end of a longer one."""
+    longer = [r" ?[/+] ?\w{1,4}\b|[._]\w|[-–][^\W\d]{1,4}\b|['’]"]  # 1MN/U, 1MN.2, 1MN-U
+    if symbol[0].isdecimal() and not symbol.isdecimal():
         longer.append(r" ?, ?[A-Z]{1,4}[a-z]?\b(?! ?\d)")  # 1MN, U
     elif symbol[-1].isalpha():
-        longer.append(r",[^\W\d]|[-–]\d")  # MN,U and RR-5
-    return not (is_word or is_next_symbol) and any(re.match(ending, after) for ending in longer)
+        longer.append(r",[^\W\d]|[-–]\d+[^\Wm]?\b")  # MN,U and RR-5
+    else:
+        longer.append(r",\d")
+    is_next_symbol = symbol[-1].isdecimal() and re.match(rf"[-–/]{re.escape(symbol[0])}", after)  # L1/L2
+    if not is_next_symbol and not re.match(r"['’]\W|['’]$", after) and any(re.match(each, after) for each in longer):
+        return True
+    is_tail = symbol[0].isalpha() and re.search(
+        r"(?:\d[.-]|(?<![^\W\d])[A-Z]{1,4}[,–-]|\d ?[A-Z]+, |\bI+ )$", before
+    )  # U-MN, I AU
+    return bool((is_tail and not re.search(r"[A-Z]\d*\.$", before)) or re.search(r"\b\w{1,5} ?[/+] ?$", before))
 
 
-def _is_tail(symbol: str, before: str) -> bool:
-    """Tell whether a symbol is only the end of a longer one: the `MN` of `3 MN` or `U/MN`, but not of `Z4.MN`."""
-    if symbol[0].isalpha() and re.search(r"\d[ .-]$|\bI+ $|[A-Z](?:[,–-]| [-–] ?)$|\d ?[A-Z]+, $", before):
-        return not re.search(r"[A-Z]\d*\. ?$", before)
-    return bool(re.search(r"\w ?[/+] ?$", before))
+def _is_loose(symbol: str, before: str, after: str) -> bool:
+    goes_on = re.match(r" [-–] ?[A-Z]{1,3}\b(?! ?[\w-])| [A-Z]{1,3} ?(?:$|[,;:–-])", after)  # 1MN - U, 1MN U
+    is_tail = symbol[0].isalpha() and re.search(r"\d $|(?<![^\W\d])[A-Z]{1,3} ?[-–] ?$", before)  # 3 MN, U - MN
+    return bool(goes_on or is_tail)
 
 
 def _with_prefix(text: str, mention: Listing, done: int) -> Listing:

@@ -12,11 +12,11 @@ from zoneclf.db import Database, Row, Transaction
 from zoneclf.errors import InputError
 from zoneclf.ingest.options import IngestOptions, ReadOptions, WithdrawOptions
 from zoneclf.ingest.reports import Failure, IngestResult, PlanReport
-from zoneclf.ingest.sources import Files, arguments
+from zoneclf.ingest.sources import Files, arguments, is_folder, local_path
 from zoneclf.ingest.storing import overlays
 from zoneclf.ingest.storing.edits import Edit, edited_names, edits
 from zoneclf.ingest.storing.settling import settle
-from zoneclf.ingest.storing.survey import Survey, survey
+from zoneclf.ingest.storing.survey import Survey, stored_file, survey
 from zoneclf.literal_paths import printable_name
 from zoneclf.options import checked
 from zoneclf.pipeline import review_sheets
@@ -139,11 +139,19 @@ def _checked(given: ReadOptions, declared: type) -> IngestOptions:
     return options
 
 
-def _supplies(options: IngestOptions) -> "Supplies":
+def _supplies(options: IngestOptions, folders: Sequence[Path] = ()) -> "Supplies":
     from zoneclf.provisions.supply import Supplies
 
     files = options.get("provisions", []), options.get("labels", [])
-    return Supplies.read(*files, encoding=options.get("encoding"), rematch=options.get("rematch", False))
+    return Supplies.read(
+        *files, encoding=options.get("encoding"), rematch=options.get("rematch", False), beside=folders
+    )
+
+
+def _outcome(supplies: "Supplies", unused_rows: tuple[str, ...]) -> IngestResult:
+    """Report what became of the supplied files that belongs to no one plan."""
+    failures = tuple(Failure(printable_name(file), cause) for file, cause in supplies.failures)
+    return IngestResult(failures=failures, unused_rows=unused_rows, pairs=tuple(supplies.remarks))
 
 
 def _ingest_maps(context: Context, files: Files, options: IngestOptions) -> IngestResult:
@@ -159,7 +167,8 @@ def _ingest_maps(context: Context, files: Files, options: IngestOptions) -> Inge
         plans += _remove(context, found, plans, failures)
     unused_rows = tuple(row for result in results for row in result.unused_rows)
     skipped = tuple(file for result in results for file in result.skipped)
-    return IngestResult(tuple(sorted(plans, key=lambda plan: plan.name)), failures, skipped, unused_rows)
+    pairs = tuple(line for result in results for line in result.pairs)
+    return IngestResult(tuple(sorted(plans, key=lambda plan: plan.name)), failures, skipped, unused_rows, pairs=pairs)
 
 
 def _move(context: Context, paths: dict[int, str]) -> None:
@@ -172,7 +181,7 @@ def _load(context: Context, found: Survey, options: IngestOptions) -> list[Inges
     from zoneclf.ingest import layout
     from zoneclf.ingest.storing.load import Load
 
-    supplies = _supplies(options)
+    supplies = _supplies(options, list(filter(is_folder, found.given)))
     loads = [
         Load(context.name, each, options, mark, found.given, supplies.apply) for each, mark in found.pending.items()
     ]
@@ -184,6 +193,9 @@ def _load(context: Context, found: Survey, options: IngestOptions) -> list[Inges
             for load in loads:
                 named.append((load, load.plan_names(context.database, names)))
                 names += named[-1][1]
+            maps = {name: local_path(load.source.location) for load, own in named for name in own}
+            kept = {plan.name: stored_file(found.stored[plan.name]) for plan in found.unchanged}
+            supplies.pair(kept | maps, _zones(context, found, named), unchanged=kept)
             unused_rows = supplies.check(names, _zones(context, found, named))
         results = list(context.map("Ingesting", _run, loads))
     with context.database.transaction() as tx:
@@ -191,7 +203,7 @@ def _load(context: Context, found: Survey, options: IngestOptions) -> list[Inges
             if result.skipped and load.mark:
                 file = {"path": load.source.location, "fingerprint": load.mark.fingerprint}
                 tx.run("ingest.skip_file", dataset=context.name, **file)
-    return [*results, IngestResult(unused_rows=unused_rows)]
+    return [*results, _outcome(supplies, unused_rows)]
 
 
 def _zones(
@@ -239,10 +251,11 @@ def _supply_stored_plans(context: Context, options: IngestOptions, only: Sequenc
         if not (plans := [plan for plan in stored if options.get("plan") in (None, plan["name"])]):
             names = ", ".join(plan["name"] for plan in stored) or "none"
             raise InputError(f"There is no plan {options.get('plan', 'to supply')}. The plans are: {names}.")
-        zones = ((plan["name"], stored_zones(tx, plan["id"])) for plan in plans)
+        zones, again = (((plan["name"], stored_zones(tx, plan["id"])) for plan in plans) for _ in range(2))
+        supplies.pair({plan["name"]: stored_file(plan) for plan in plans}, again)
         unused_rows = supplies.check([plan["name"] for plan in plans], zones)
         reports = [_settle_supplied(tx, context, plan, supplies.apply(tx, plan["id"]), options) for plan in plans]
-    return IngestResult(tuple(reports), unused_rows=unused_rows)
+    return IngestResult(tuple(reports)) + _outcome(supplies, unused_rows)
 
 
 def _settle_supplied(

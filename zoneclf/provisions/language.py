@@ -1,6 +1,5 @@
-"""The words that plans use, from languages/*.toml. All languages apply at once, so none has to be detected."""
+"""The headers that tables use, from languages/*.toml. All languages apply at once, so none has to be detected."""
 
-import re
 import tomllib
 import unicodedata
 from functools import cache
@@ -22,21 +21,8 @@ def fold(text: str) -> str:
 
 @cache
 def words(kind: str) -> frozenset[str]:
-    """Give the folded words of one kind, such as `purpose`."""
+    """Give the folded words of one kind, such as `symbol_column`."""
     return frozenset(fold(word) for language in _languages() for word in language[kind])
-
-
-@cache
-def pattern(*kinds: str) -> re.Pattern[str]:
-    """Match any whole word of these kinds in folded text."""
-    listed = sorted((word for kind in kinds for word in words(kind)), key=lambda word: (-len(word), word))
-    return re.compile(rf"\b(?:{'|'.join(map(re.escape, listed))})\b".replace(r"\*", r"\w*"))
-
-
-@cache
-def numerals() -> dict[str, int]:
-    """Give the value of each number word."""
-    return {fold(word): value for language in _languages() for value, word in enumerate(language["numeral"], 1)}
 
 
 @cache

@@ -1,84 +1,84 @@
-"""Tells how well a title fits the names on a map."""
+"""Finds the names of a map's districts in a text, whatever their endings and slips of the pen."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cache
+from itertools import takewhile
+from typing import NamedTuple
 
-from zoneclf.provisions.language import fold, numerals, pattern
 from zoneclf.provisions.records import District
+from zoneclf.provisions.vocabulary import TOKEN, name_words, telling
 
-_STEM = 3
-_ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
-_INITIALS_FIT = 0.7
+_COMPASS = re.compile("north|south")
+_COMMON = 30  # a word in more names than this is looked up only for a name that has no rarer one
 
 
-def name_words(text: str) -> list[str]:
-    """Give the words that tell one district from another. `Five` and a closing `II` become figures."""
-    kept = re.findall(r"\d+|[^\W\d_]+", pattern("zone", "filler").sub(" ", fold(text).replace("'", "")))
-    kept[-1:] = [str(_ROMAN.get(word, word)) for word in kept[-1:]]
-    return [str(numerals().get(word, word)) for word in kept if not pattern("and", "to").fullmatch(word)]
+class NameMatch(NamedTuple):
+    """Where a name stands, the share of its words that are there, and how many other words are among or beside them."""
+
+    start: int
+    end: int
+    share: float
+    extra: int
+
+    @property
+    def strength(self) -> float:
+        """1 for the whole name and nothing more."""
+        return self.share / (1 + self.extra)
 
 
 class Names:
-    """The names of a map's districts. A symbol that is a whole word serves as one."""
+    """The names of a map's districts, indexed by their words so that time does not grow with their number."""
 
-    def __init__(self, districts: Sequence[District], aliases: Iterable[tuple[District, str]] = ()) -> None:
-        self._by_stem: dict[str, dict[tuple[District, tuple[str, ...]], None]] = defaultdict(dict)
-        for district, name in [*((district, district.name or _as_name(district)) for district in districts), *aliases]:
-            for words in _wordings(name):
-                for word in words:
-                    if not word.isdigit():
-                        self._by_stem[word[:_STEM]][district, words] = None
+    def __init__(self, names: Mapping[District, str]) -> None:
+        forms = dict.fromkeys(
+            (district, words)
+            for district, name in names.items()
+            for whole in (name_words(name), name_words(re.sub(r"\([^()]*\)", "", name)))
+            for words in (whole, ("".join(whole),))  # Lake Shore, Lakeshore
+            if any(map(str.isalpha, whole))
+        )
+        counts = Counter(word for _, words in forms for word in set(words))
+        self._by_word, by_stem = defaultdict(list), defaultdict(list)
+        for word in counts:
+            by_stem[word[:3]].append(word)
+        for district, words in forms:
+            for word in {word for word in words if counts[word] <= _COMMON} or {min(words, key=counts.__getitem__)}:
+                self._by_word[word].append((district, words))
+        self._alike = cache(lambda word: [each for each in by_stem.get(word[:3], ()) if _is_alike(word, each)])
 
-    def fits(self, *titles: str) -> dict[District, float]:
-        """Give the districts whose names share words with a title, each with its best fit from 0 to 1."""
-        found: dict[District, float] = {}
-        for words in _wordings(*titles):
-            for district, name in (entry for word in words for entry in self._by_stem.get(word[:_STEM], ())):
-                fit = _fit(name, words)
-                if fit and len(words) > 1 and _spells(district.symbol or "", words):
-                    fit = max(fit, _INITIALS_FIT)
-                found[district] = max(found.get(district, 0), fit)
+    def find(self, text: str, *, is_heading: bool) -> dict[District, NameMatch]:
+        """Give each district's best match. In a sentence, only a capitalised neighbour can be part of a name."""
+        written = TOKEN.finditer(text if self._by_word else "")
+        tokens = [token for token in written if telling(token[0]) or not token[0].isalpha()]
+        meanings = [self._alike(telling(token[0])) for token in tokens]
+        forms = (form for each in meanings for word in each for form in self._by_word.get(word, ()))
+        found: dict[District, NameMatch] = {}
+
+        def may_belong(token: re.Match[str]) -> bool:
+            is_symbol = token[0].isupper() and len(token[0]) < 4
+            return bool(telling(token[0])) and not is_symbol and (is_heading or not token[0][0].islower())
+
+        for district, words in dict.fromkeys(forms):
+            hits = [n for n, each in enumerate(meanings) if any(word in words for word in each)]
+            runs = ([n for n in hits if 0 <= n - first <= len(words) + 1][: len(words)] for first in hits)
+            run = max(runs, key=lambda run: len({word for n in run for word in meanings[n]}))
+            met = [word for word in words if any(word in meanings[n] for n in run)]
+            sides = (reversed(tokens[: run[0]]), tokens[run[-1] + 1 :])
+            beside = sum(len(list(takewhile(may_belong, side))) for side in sides)
+            among = sum(bool(telling(token[0])) for token in tokens[run[0] : run[-1] + 1]) - len(met)
+            extra = beside + max(0, among) + (met[0] not in meanings[run[0]])  # another order counts as a word
+            match = NameMatch(tokens[run[0]].start(), tokens[run[-1]].end(), len(met) / len(words), extra)
+            if (match.share == 1 or (match.share >= 0.5 and not beside)) and any(map(str.isalpha, met)):
+                found[district] = max(found.get(district, match), match, key=lambda each: (each.share, -each.extra))
         return found
 
 
-def _as_name(district: District) -> str:
-    return district.symbol if district.symbol and re.search(r"[^\W\d]{5}", district.symbol) else ""
-
-
-def _wordings(*texts: str) -> list[tuple[str, ...]]:
-    """Give the words of each text, with and without its brackets."""
-    forms = dict.fromkeys(form for text in texts for form in (text, re.sub(r"\(.*?\)", " ", text)))
-    return [tuple(name_words(form)) for form in forms]
-
-
-def _spells(symbol: str, title: Sequence[str]) -> bool:
-    return re.sub(r"\W", "", fold(symbol)) == "".join(word if word.isdigit() else word[0] for word in title)
-
-
-def _fit(name: Sequence[str], title: Sequence[str]) -> float:
-    """Count the shared words. A title may shorten a name, but one with a word of its own is mostly another's."""
-    if "".join(name) == "".join(title):  # Lakeshore, Lake Shore
-        return 1.0
-    missing = [word for word in name if not any(_alike(word, other) for other in title)]
-    extra = [word for word in title if not any(_alike(word, other) for other in name)]
-    shared = [word for word in name if word not in missing]
-    if all(map(_is_minor, shared)) or (any(map(str.isdigit, missing)) and any(map(str.isdigit, extra))):
-        return 0.0
-    cost = 0.5 * len(missing) + sum(0.3 if _is_minor(word) else 1.5 for word in extra)
-    return len(shared) / (len(shared) + cost) * (1 if shared == [word for word in title if word not in extra] else 0.95)
-
-
-def _is_minor(word: str) -> bool:
-    return word.isdigit() or bool(pattern("qualifier").fullmatch(word))
-
-
-@lru_cache(maxsize=10_000)
-def _alike(word: str, other: str) -> bool:
-    """Allow for endings and slips of the pen. `Undeveloped` is not `developed`, nor `conservation` `construction`."""
-    if word == other or word.isdigit() or word[:_STEM] != other[:_STEM] or pattern("compass").match(word):
+def _is_alike(word: str, other: str) -> bool:
+    """`Shoreland` may be `Shoreline`, but `construction` is not `conservation`, nor `northwest` `northeast`."""
+    if word == other or not (word + other).isalpha() or abs(len(word) - len(other)) > 3 or _COMPASS.match(word):
         return word == other
-    least = 0.75 if word[:5] == other[:5] else 0.85 if word[:4] == other[:4] else 0.9
+    least = 0.75 if word[:6] == other[:6] else 0.85 if word[:4] == other[:4] else 0.9
     return SequenceMatcher(None, word, other).ratio() >= least

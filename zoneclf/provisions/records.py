@@ -1,15 +1,22 @@
 """What the readers give and the matchers take."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
 class Line(NamedTuple):
-    """A line of a PDF or text file, or a paragraph or table cell of another document."""
+    """A line of a PDF or text file, a paragraph of another document, or a table's row with tabs between its cells.
+
+    Lines are stored as JSON arrays, so a new field goes last and has a default.
+    """
 
     text: str
     page: int | None = None
-    prominent: bool = False  # set as a heading: bold, or larger than the body
-    level: int | None = None  # of a heading, in a format that has them: 1 is the highest
+    prominent: bool = False  # starts as a heading does: bold, or larger than the body
+    level: int | None = None  # of a heading, in a format that has them: 1 is the highest, and 0 marks a lost page
+    style: str = ""  # equal for lines that are set alike, such as a type size or the name of a paragraph style
+    apart: bool = False  # known not to carry on the line before: it follows a gap, or starts a cell
+    columns: Sequence[float] = ()  # where the middle of each cell lies, if there are several
 
 
 class Row(NamedTuple):

@@ -4,20 +4,23 @@ import json
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from zoneclf import web
 from zoneclf.db.connection import Transaction
 from zoneclf.digests import content_digest
 from zoneclf.errors import InputError, some
+from zoneclf.named_files import split_owner
+from zoneclf.provisions import pairing, tables
 from zoneclf.provisions.anchors import Anchors
 from zoneclf.provisions.assignment import SupplyReport, assign, stored_rows
 from zoneclf.provisions.keys import Keys
 from zoneclf.provisions.records import Row, Zone
 from zoneclf.provisions.rows import ZoneIndex, ambiguity, refuse_conflicts, row_key
-from zoneclf.provisions.sources import Source, read_source
+from zoneclf.provisions.sources import Source, read_file, read_source
 
 __all__ = ["Supplies", "SupplyReport", "stored_zones", "withdraw"]
 
@@ -33,9 +36,13 @@ class Supplies:
     encoding: str | None = None
     rematch: bool = False  # search the stored documents anew
     file_digests: Mapping[str, str] = field(default_factory=dict)
+    loose: Sequence[Path] = ()  # the documents in folders, which wait to be paired
+    is_asked_for: bool = False  # whether `--provisions` named those folders
+    remarks: list[str] = field(default_factory=list)
+    failures: list[tuple[str, str]] = field(default_factory=list)  # each unreadable document, and the cause
 
     def __bool__(self) -> bool:
-        return bool(self.sources)
+        return bool(self.sources or self.loose)
 
     @classmethod
     def read(
@@ -45,13 +52,70 @@ class Supplies:
         *,
         encoding: str | None = None,
         rematch: bool = False,
+        beside: Sequence[Path] = (),
     ) -> "Supplies":
-        """Read every file. An argument is FILE, PLAN=FILE or REGION=FILE."""
-        given = [(argument, "provisions") for argument in provisions] + [(argument, "labels") for argument in labels]
-        sources = [read_source(str(argument), kind, encoding) for argument, kind in given]
-        distinct = list({(source.owner, source.path, source.kind): source for source in sources}.values())
-        digests = {str(each.path): content_digest([each.path]) for each in distinct if isinstance(each.path, Path)}
-        return cls(distinct, encoding=encoding, rematch=rematch, file_digests=digests)
+        """Read every file. An argument is FILE, PLAN=FILE, REGION=FILE, or a folder of documents for `pair`.
+
+        Of several documents, one that cannot be read is noted in `failures`, and does not stop the others.
+        """
+        supplies = cls(encoding=encoding, rematch=rematch, is_asked_for=bool(provisions))
+        given = [(str(each), "provisions") for each in provisions if each != "none"]
+        folders = [Path(each).expanduser() for each, _ in given if os.path.isdir(Path(each).expanduser())]  # noqa: PTH112
+        supplies.loose = [
+            path for folder in (folders if provisions else beside) for path in pairing.documents_in(folder)
+        ]
+        if folders and not supplies.loose:
+            raise InputError(f"{folders[0]} holds no document: PDF, HTML, DOCX, ODT, XML, Markdown or text.")
+        given = [each for each in given if Path(each[0]).expanduser() not in folders]
+        sources = []
+        for argument, kind in [*given, *((str(each), "labels") for each in labels)]:
+            try:
+                sources.append(read_source(argument, kind, encoding))
+            except InputError as error:
+                file = split_owner(argument)[1]
+                is_document = kind == "provisions" and Path(file).suffix.lower() not in tables.SUFFIXES
+                exists = web.is_address(file) or os.path.exists(Path(file).expanduser())  # noqa: PTH110
+                if not (is_document and exists and (supplies.loose or len(supplies.failures) + 1 < len(given))):
+                    raise
+                supplies.failures.append((web.public(file) if web.is_address(file) else file, str(error)))
+        supplies._add(sources)
+        return supplies
+
+    def pair(
+        self,
+        maps: Mapping[str, Path | None],
+        zones: Iterable[tuple[str, Sequence[Zone]]],
+        unchanged: Container[str] = (),
+    ) -> None:
+        """Give the documents from folders to their plans and regions, and read them. `maps` gives each plan's file."""
+        if not self.loose:
+            return
+        plans = [pairing.Plan(name, maps.get(name), sorted({zone.region for zone in own})) for name, own in zones]
+        pairs = pairing.pair([path.resolve() for path in self.loose], plans, is_asked_for=self.is_asked_for)
+        read: dict[Path, Source | None] = {}
+        sources = []
+        for document, plan, region in (each for each in pairs if each.plan not in unchanged):
+            try:
+                read[document] = (
+                    read[document] if document in read else read_file(document, "provisions", self.encoding)
+                )
+            except InputError as error:
+                read[document] = None
+                self.failures.append((str(document), str(error)))
+            if source := read[document]:
+                sources.append(replace(source, owner=plan, region=region))
+                self.remarks.append(f"Paired {document.name} with {f'{region} of ' if region else ''}{plan}.")
+        self._add(sources)
+        unpaired = sorted({path.resolve() for path in self.loose} - {each.document for each in pairs})
+        if left := [path.name for path in unpaired if self.is_asked_for or pairing.is_likely_document(path)]:
+            self.remarks.append(f"Paired with no plan: {some(left)}. To supply one, pass --provisions PLAN=FILE.")
+
+    def _add(self, sources: Sequence[Source]) -> None:
+        """Put these before the others, so that a file which the call names overrules one found in a folder."""
+        every = [*sources, *self.sources]
+        self.sources = list({(each.owner, each.region, each.path, each.kind): each for each in every}.values())
+        local = {each.path for each in sources if isinstance(each.path, Path)}
+        self.file_digests = {**self.file_digests, **{str(path): content_digest([path]) for path in local}}
 
     def check(self, plans: Sequence[str], zones: Iterable[tuple[str, Sequence[Zone]]] = ()) -> tuple[str, ...]:
         """Note which plans the call is about. With several, refuse what does not identify its own.
@@ -98,9 +162,9 @@ def stored_zones(tx: Transaction, plan_id: int) -> list[Zone]:
 
 def withdraw(tx: Transaction, file: str | Path, dataset: str, plan: str | None) -> dict[int, SupplyReport]:
     """Forget a file, given by its path or its name alone, and report on each plan that had it."""
-    stored = [Path(path) for path in tx.column("supplied.paths", dataset=dataset, plan=plan)]
-    meant = [path for path in stored if path == Path(file).expanduser().resolve()]
-    meant = meant or [path for path in stored if path.name == str(file)]
+    stored = tx.column("supplied.paths", dataset=dataset, plan=plan)
+    whole = web.public(str(file)) if web.is_address(file) else str(Path(file).expanduser().resolve())
+    meant = [path for path in stored if path == whole] or [path for path in stored if Path(path).name == str(file)]
     if len(meant) != 1:
         known = some([str(path) for path in meant or stored]) or "none"
         raise InputError(f"{file} names {len(meant) or 'no'} stored files. Give one of these: {known}.")
@@ -165,7 +229,7 @@ class _Share:
 
     @property
     def version(self) -> dict[str, object]:
-        scope = {"whole_plan": bool(self.source.plan), "first_region": self.first_region}
+        scope = {"whole_plan": bool(self.source.plan and not self.source.region), "first_region": self.first_region}
         return {**self.identity, **scope, **self.content, "file_digest": self.file_digest}
 
     @property
@@ -205,7 +269,7 @@ def _require_plan(source: Source, plans: Sequence[str]) -> None:
 
 def _named_region(source: Source, plan: str, index: ZoneIndex) -> str | None:
     if source.plan:
-        return None
+        return source.region
     if source.owner:
         if region := index.find_region(source.owner):
             return region
