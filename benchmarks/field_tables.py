@@ -53,7 +53,8 @@ Formerly a school site|Annexed|Amended by ordinance|Split by road widening|Se mo
 Grenze angepasst|do sprawdzenia|Conditions apply to commercial use|No change|digitized from paper map"""
 _SITES = "Park,Street,Road,School,Estate,Plaza,Farm,Church,Parque,Escuela,Calle,Rue,Weg,Friedhof,Mall,Reserve"
 _PLACE_FORMS = "{} {} {} {} {} San_{} {}_Heights {}_Park Villa_{} {}ville {}dorf {}_Hill Bad_{} Kota_{} {}_Nord"
-_CODES = "Y N|S N|T F|A B C D|I II III IV|N S E W|PUB PRI|NE NW SE SW|P E|H1 H2 H3|OK|m2|WGS84|NA X"
+_CODES = "AB CD KL MJ TW|RK SB JH PT|Y N|S N|T F|A B C D|I II III IV|N S E W|"
+_CODES += "PUB PRI|NE NW SE SW|P E|H1 H2 H3|OK|m2|WGS84|NA X"
 
 
 class Legend(NamedTuple):
@@ -97,7 +98,7 @@ def example_legend(rng: random.Random) -> Legend:
     texts = [
         _place(rng) + rng.choice(["", " 1", " II"]) if rng.random() < vague_share else each.text for each in entries
     ]
-    coined_share = rng.choice([0.1, 0.3, 1])
+    coined_share = rng.choice([0, 0.1, 0.3, 1])
     symbols = [
         each.symbol if each.symbol and rng.random() > coined_share else _initials(rng, each.text) for each in entries
     ]

@@ -158,6 +158,9 @@ assert not sys.modules.keys() & {{"torch", "onnxruntime", "zoneclf.embedding.enc
         ({"label": SYMBOLS}, "symbol"),
         ({"text": NAMES, "LABEL": [f"{n}{['MN', 'U', 'ZL'][n % 3]}" for n in range(30)]}, None),
         ({"symbol": SYMBOLS, "text": NAMES, "label": [f"{symbol} zone" for symbol in SYMBOLS]}, None),
+        ({"text": NAMES, "label": SYMBOLS}, "symbol"),
+        ({"symbol": ["MN", "U", "ZL"] * 10, "label": [f"{n % 6}{['MN', 'U', 'ZL'][n % 3]}" for n in range(30)]}, None),
+        ({"code": SYMBOLS, "d": NAMES, "label": ["low", "high", "shops", "works", "farm", "green"] * 5}, "label"),
         ({"LIBELLE": ["UA", "UB", "1AU", "A", "N", "Nh"] * 5, "label": ["U", "U", "AU", "A", "N", "N"] * 5}, "label"),
         ({"d": NAMES, "label": ["Primarily Residential"] * 2 * 5 + ["Nonresidential", "Mixed"] * 10}, "label"),
         (

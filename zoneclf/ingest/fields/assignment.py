@@ -150,10 +150,9 @@ class _Assigner:
 
     def judge_label(self) -> None:
         """Turn the default label off if it holds captions."""
-        if "label" in self.defaults and "label_field" not in self.options and "label" not in self.found:
-            own = [self.sample[self.defaults[role]] for role in ("symbol", "text") if role in self.defaults]
-            label = self.sample[self.defaults["label"]]
-            self.found["label"] = [label.name] if holds_classes(label, own, self._legend) else []
+        is_open = "label" in self.defaults and "label_field" not in self.options and "label" not in self.found
+        if is_open and (label := self.sample[self.defaults["label"]]).values:
+            self.found["label"] = [label.name] if holds_classes(label, self.defaults, self._legend) else []
 
     def _legend(self) -> list[Column]:
         fields = self._in_roles() | self._chosen(self._open_roles() - {"region"})

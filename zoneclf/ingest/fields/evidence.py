@@ -147,13 +147,14 @@ class Evidence:
         return float(np.log1p((self._read(column) ** 2).max(axis=0).sum()))
 
     def _known(self, column: Column) -> float:
-        """Give the share of a field's values that the conventions of one country explain."""
-        if not column.letter_share:
+        """Give the logarithm of how many of a field's codes a convention lists. Any single letter is listed."""
+        stems = [stem for stem in column.stems.values if len(stem) > 1 and stem.isalpha()][:MOST_SYMBOLS]
+        if not stems:
             return 0
-        symbols = column.common[:MOST_SYMBOLS]
-        silent = np.zeros((len(symbols), len(conventions.broad_classes())), dtype=np.float32)
-        known = self._places[np.isfinite(self._places[:, 0])]
-        return float(conventions.read_symbols(symbols, silent, known[0] if len(known) else (0, 0)).kinds.sum(1).mean())
+        silent = np.zeros((len(stems), len(conventions.broad_classes())), dtype=np.float32)
+        placed = self._places[np.isfinite(self._places[:, 0])]
+        read = conventions.read_symbols(stems, silent, np.median(placed, axis=0).tolist() if len(placed) else (0, 0))
+        return float(np.log1p((read.kinds.sum(axis=1) ** 2).sum()))
 
     def _spread(self, column: Column) -> tuple[float, float]:
         """Give how far each value has an area of its own, from 0 to 1, and the kilometres across a typical one."""

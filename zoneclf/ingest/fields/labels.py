@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
 
 from zoneclf.knowledge.schemes import BUILT_IN, MOST_CLASSES, load_scheme
@@ -17,10 +17,10 @@ FEW_CLASSES, MANY_CLASSES = 4, 12
 ENTRIES_A_CLASS = 1.5  # classes gather legend entries, while captions repeat them
 
 
-def holds_classes(label: Column, own: Sequence[Column], legend: Callable[[], Sequence[Column]]) -> bool:
-    """Judge the field `label`. `own` are the fields called symbol and text; `legend` finds those called otherwise."""
+def holds_classes(label: Column, defaults: Collection[str], legend: Callable[[], Sequence[Column]]) -> bool:
+    """Judge the field `label`. `defaults` lists the roles with a default field; `legend` finds symbol and wordings."""
     count = len(label.values)
-    if not count or _are_known_classes(label):
+    if _are_known_classes(label):
         return True
     if count > MOST_CLASSES or not label.is_usable:
         return False
@@ -29,12 +29,18 @@ def holds_classes(label: Column, own: Sequence[Column], legend: Callable[[], Seq
         return True
     if count > MANY_CLASSES and count > label.filled / 2:
         return False
-    if own:  # the file was made for zoneclf
-        return not any(_repeats(label, column) for column in own)
     others = legend()
+    is_plain_text = "text" in defaults and count <= MANY_CLASSES  # a few classes may well be their zones' texts too
+    if any(_repeats(label, column) for column in others if not is_plain_text or column.code_share > 1 / 2):
+        return False
     rows = zip(label.rows, *(column.stems.rows for column in others), strict=True)
-    gathers_entries = len({row for row in rows if row[0] >= 0}) >= ENTRIES_A_CLASS * count
-    return gathers_entries or not (others or is_numbered or count > MANY_CLASSES)
+    if len({row for row in rows if row[0] >= 0}) >= ENTRIES_A_CLASS * count:
+        return True
+    if is_numbered or count > MANY_CLASSES:
+        return "text" in defaults and not is_numbered
+    # Captions would be the codes or the wordings that the legend lacks.
+    has_like = any((column.code_share > 1 / 2) == (label.code_share > 1 / 2) for column in others)
+    return has_like or not others or bool({"symbol", "text"} & set(defaults))
 
 
 def _are_known_classes(label: Column) -> bool:
@@ -55,4 +61,6 @@ def _are_numbered_codes(label: Column) -> bool:
 def _repeats(label: Column, other: Column) -> bool:
     """Tell whether the labels are another field's values, perhaps with something added."""
     pairs = [(ours, theirs) for ours, theirs in set(zip(label.texts, other.texts, strict=True)) if ours and theirs]
-    return 2 * sum(bool(re.search(rf"(?<!\w){re.escape(theirs)}(?!\w)", ours)) for ours, theirs in pairs) > len(pairs)
+    return 4 * sum(
+        bool(re.search(rf"(?<![^\W\d]){re.escape(theirs)}(?![^\W\d])", ours)) for ours, theirs in pairs
+    ) > 3 * len(pairs)
