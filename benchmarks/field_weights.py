@@ -25,12 +25,12 @@ PENALTY = 0.15  # on the squared weights. Real maps differ from these tables, so
 # may only count for it, but for those that are free.
 _RARELY = "called_other_place called_other_use called_record unique"
 AGAINST = {
-    "wording": f"{_RARELY} called_municipality codes long lists lies_apart constant",
-    "supplement": f"{_RARELY} called_municipality repeats_lead lists codes constant",
-    "symbol": f"{_RARELY} called_municipality has_wording long_numbers abridges_another lies_apart constant",
+    "wording": f"{_RARELY} called_municipality varies_within_symbols codes long lists lies_apart",
+    "supplement": f"{_RARELY} called_municipality repeats_lead lists codes",
+    "symbol": f"{_RARELY} called_municipality has_wording long_numbers numbers_another lies_apart",
     "region": f"{_RARELY} called_zoning confidence codes digits",
 }
-FREE = {"region": "lies_apart constant"}
+FREE = {"region": "lies_apart"}
 _ANY = (-np.inf, np.inf)
 
 Case = tuple[list[Features], list[bool]]  # the candidates, and which of them are right

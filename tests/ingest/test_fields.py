@@ -92,6 +92,7 @@ def test_a_description_follows_the_name_and_symbols_alone_are_found(read, save):
     rows = read(save(zones(PURPOSE=purposes, ZNDESC=NAMES, **JUNK)), ("name", "text")).rows
     assert rows == list(zip(NAMES, purposes, strict=True))
     assert read(save(zones(**JUNK, zon_new=SYMBOLS))).rows == [(symbol, None) for symbol in SYMBOLS]
+    assert read(save(zones(F1=[1, 2, 3], F2=NAMES[:3])), NAMED).rows == [(None, name) for name in NAMES[:3]]
     assert read(save(zones(Name=SYMBOLS, WHAT=NAMES)), NAMED).rows == RIGHT
 
 
@@ -101,6 +102,21 @@ def test_a_small_map_whose_zones_lie_in_blocks(read, save, entries, copies):
     rows = [entry for entry in list(LEGEND.items())[-entries:] for _ in range(copies)]
     symbols, names = zip(*rows, strict=True)
     assert read(save(zones(F1=range(len(rows)), F2=symbols, F3=names)), NAMED).rows == rows
+
+
+def test_names_of_sites_do_not_pass_for_the_wording_of_symbols(read, save):
+    sites = [
+        f"{place} {kind}"
+        for place in ("Alder", "Birch", "Cedar", "Elm", "Fir", "Oak")
+        for kind in ("Park", "Road", "School", "Hill", "Lane")
+    ]
+    symbols = ["MN", "MW", "U", "ZP", "KDL", "ZL"] * 5
+    assert read(save(zones(F1=sites, F2=symbols)), NAMED).rows == [(symbol, None) for symbol in symbols]
+
+
+def test_a_field_called_text_stays_the_text_unless_another_says_more(read, save):
+    assert read(save(zones(text=SYMBOLS, floors=JUNK["FLOORS"]))).rows[0] == ("R-1", "R-1")
+    assert read(save(zones(Text=SYMBOLS, Layer=NAMES)), (*NAMED, "text")).rows[0] == ("R-1", NAMES[0], None)
 
 
 def test_the_municipality_becomes_the_region_and_a_county_does_not(save):

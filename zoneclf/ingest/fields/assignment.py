@@ -7,13 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from zoneclf.errors import some
-from zoneclf.ingest.fields import choice
-from zoneclf.ingest.fields.choice import Choice
 from zoneclf.ingest.fields.columns import Column, Sample, is_code
-from zoneclf.ingest.fields.evidence import Evidence
 from zoneclf.ingest.fields.labels import holds_classes
 from zoneclf.ingest.fields.memory import Memory
-from zoneclf.ingest.fields.roles import DEFAULT_FIELDS, Fields, find_field, kept_fields
+from zoneclf.ingest.fields.roles import DEFAULT_FIELDS, Choice, Fields, find_field, kept_fields
 from zoneclf.ingest.options import NONE, ReadOptions, as_arguments
 from zoneclf.ingest.profiles.links import Links
 from zoneclf.ingest.profiles.profile import WORDED_ROLES, Profile, standards
@@ -166,7 +163,8 @@ class _Assigner:
             is_junk = self.sample[text].values and not self.sample[text].is_usable
             chosen["text"] = [*chosen.get("text", []), *([] if is_junk else [text])]
         for role, field in self.defaults.items():
-            if field in used and role not in chosen and f"{role}_field" not in self.options:
+            is_replaced = role not in WORDED_ROLES or chosen.keys() & WORDED_ROLES
+            if field in used and is_replaced and role not in chosen and f"{role}_field" not in self.options:
                 chosen[role] = []  # the field plays another role
         self.found |= chosen
 
@@ -209,9 +207,12 @@ class _Assigner:
         columns = [self.sample[name] for name in self._free(fields, roles)] if roles else []
         if not any(column.is_usable for column in columns):
             return {}
+        from zoneclf.ingest.fields.choice import choose  # with SciPy, which other ingests do without
+        from zoneclf.ingest.fields.evidence import Evidence
+
         settled = (self.sample[name] for role in WORDED_ROLES if role not in roles for name in fields[role])
         wording = next((column for column in settled if column.values), None)
-        return choice.choose(Evidence(columns, self.sample.places), roles, wording)
+        return choose(Evidence(columns, self.sample.places), roles, wording)
 
 
 def _share_held(column: Column, stored: set[str], *, whole: bool) -> float:

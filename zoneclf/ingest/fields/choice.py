@@ -15,32 +15,36 @@ import numpy as np
 
 from zoneclf.ingest.fields.columns import Column
 from zoneclf.ingest.fields.evidence import NAME_CHARACTERS, Evidence, Features
+from zoneclf.ingest.fields.roles import Choice
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
-
-Choice = dict[str, list[str]]  # the fields of each role
 
 
 def choose(evidence: Evidence, roles: Collection[str], wording: Column | None = None) -> Choice:
     """Fill the open `roles`. `wording` is the name or text, if that is settled already."""
     chosen: Choice = {}
     worded: list[Column] = []
-    symbol = None
-    if "text" in roles and (wording := best("wording", evidence.wordings())):
-        worded = [wording, *filter(None, [best("supplement", evidence.supplements(wording))])]
+    symbol, wordings = None, evidence.wordings() if "text" in roles else {}
+    if lead := best("wording", wordings):
+        worded = [wording := lead, *filter(None, [best("supplement", evidence.supplements(lead))])]
         chosen = _name_and_text(worded, has_name="name" in roles)
-    if "symbol" in roles and (symbol := best("symbol", evidence.symbols(wording), taken=worded)):
-        chosen["symbol"] = [symbol.name]
+    if "symbol" in roles:
+        symbol = best("symbol", evidence.symbols(wording), taken=worded)
+        if lead and not symbol:  # codes that do not go with the wording may still be surer than it is
+            symbol = best("symbol", evidence.symbols(None), taken=worded, above=score("wording", wordings[lead]))
+        chosen |= {"symbol": [symbol.name]} if symbol else {}
     if "region" in roles and (region := best("region", evidence.regions(), taken=[*worded, symbol])):
         chosen["region"] = [region.name]
     return chosen
 
 
-def best(part: str, candidates: Mapping[Column, Features], taken: Collection[Column | None] = ()) -> Column | None:
-    """Give the candidate with the best score, if that is above zero. Of equal ones, the first by name."""
+def best(
+    part: str, candidates: Mapping[Column, Features], taken: Collection[Column | None] = (), above: float = 0
+) -> Column | None:
+    """Give the candidate with the best score, if that is high enough. Of equal ones, the first by name."""
     scores = {column: score(part, features) for column, features in candidates.items() if column not in taken}
     winner = min(scores, key=lambda column: (-scores[column], column.name), default=None)
-    return winner if winner and scores[winner] > 0 else None
+    return winner if winner and scores[winner] > above else None
 
 
 def score(part: str, features: Features) -> float:

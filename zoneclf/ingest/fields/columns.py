@@ -123,7 +123,8 @@ class Sample:
             some = slice(None, None, 1 + len(wkb) // SAMPLE_PLACES)
             corners = shapely.bounds(parse(wkb[some])[0])
             middles = (corners[:, :2] + corners[:, 2:]) / 2
-            points = np.where(np.isfinite(middles).all(axis=1), shapely.points(np.nan_to_num(middles)), None)
+            points = np.array(shapely.points(np.nan_to_num(middles)))
+            points[~np.isfinite(middles).all(axis=1)] = None
             places[some] = shapely.bounds(self._projection(points)[0])[:, :2]
         return places
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from zoneclf.ingest.fields.columns import MOST_VALUES, Column, Floats
 from zoneclf.knowledge import conventions, glance
+from zoneclf.knowledge.reading import broad_classes
 from zoneclf.knowledge.text import fold
 
 Features = dict[str, float]
@@ -21,6 +22,7 @@ READ_CHARACTERS = 400
 NAME_CHARACTERS = 80  # a longer wording is a description
 SHAPEFILE_NAME_LETTERS, SHORTEST_STEM = 10, 4
 FEWEST_PLACES = 3  # of one value, for it to show where that value lies
+MANY_ROWS = 40
 KM_A_DEGREE = 111.2
 OVERLAY_WEIGHT = 0.7  # beside a field of uses, one of overlays is not the legend
 
@@ -29,7 +31,9 @@ class Evidence:
     """What the columns of one sample show. `places` has each row's longitude and latitude, or NaN."""
 
     def __init__(self, columns: Sequence[Column], places: Floats) -> None:
-        self.columns, self._places = [column for column in columns if column.is_usable], places
+        self.columns = [column for column in columns if column.is_usable and not _is_digest(column, columns)]
+        self._places = places
+        self._listed: dict[Column, float] = {}
         self._said: dict[Column, Floats] = {}
 
     def wordings(self) -> dict[Column, Features]:
@@ -43,11 +47,14 @@ class Evidence:
     def symbols(self, lead: Column | None) -> dict[Column, Features]:
         """Weigh the fields of short codes as the symbol."""
         coded = [each for each in self.columns if each is not lead and each.code_share > 1 / 3]
-        # Numbers are symbols only by their field's name, or as the codes of wordings.
-        likely = (
-            each for each in coded if each.letter_share or (len(each.values) > 1 and (lead or _is_called_code(each)))
-        )
-        return {each: self._symbol(each, lead, coded) for each in likely}
+        # Numbers are symbols by their field's name, or if they repeat and go with a wording or a convention.
+        numbered = [each for each in coded if len(each.values) > 1 and not each.letter_share]
+        likely = {
+            each
+            for each in numbered
+            if _is_called_code(each) or (len(each.values) < each.filled and (lead or self._known(each) > 1))
+        }
+        return {each: self._symbol(each, lead) for each in coded if each.letter_share or each in likely}
 
     def regions(self) -> dict[Column, Features]:
         """Weigh the fields as the municipality."""
@@ -55,7 +62,7 @@ class Evidence:
         return {
             each: self._region(each)
             for each in filled
-            if each in self._worded or "municipality" in name_hints(each.name)
+            if (each in self._worded and len(each.values) > 1) or "municipality" in name_hints(each.name)
         }
 
     @cached_property
@@ -63,18 +70,25 @@ class Evidence:
         return [each for each in self.columns if each.code_share < 2 / 3 and each.letter_share > 1 / 2]
 
     def _wording(self, column: Column) -> Features:
-        codes = (code for code in self.columns if code.code_share > 1 / 2 and code.letter_share)
-        twins = (_one_to_one(code, column) * (1 - _counts(code)["unique"]) for code in codes)
+        codes = [code for code in self.columns if code.code_share > 1 / 2 and code.letter_share and code is not column]
+        symbols = max(
+            codes, key=lambda code: (self._known(code) * _fill(code) / (1 + _unique(code)), code.name), default=None
+        )
+        twins = (_one_to_one(code, column) * (1 - _unique(code)) for code in codes)
         lengths = np.array(list(map(len, column.common)))
         return {
             "confidence": self._confidence(column),
             "classes_named": self._classes_named(column),
             "has_code_twin": max(twins, default=0) ** 4,
+            "varies_within_symbols": self._known(symbols) * _fill(symbols) * (1 - _follows(column, symbols))
+            if symbols
+            else 0,
             "codes": column.code_share,
             "long": column.mean(lengths > NAME_CHARACTERS),
             "lists": _commas(column),
             "lies_apart": self._spread(column)[0],
-            **_counts(column),
+            "filled": _fill(column),
+            "unique": _unique(column),
             **_hinted(column, "zoning", "wording", "municipality", "other_place", "other_use", "record"),
         }
 
@@ -94,30 +108,25 @@ class Evidence:
             "lists": _commas(column),
             "classes_named": self._classes_named(column),
             "codes": column.code_share,
-            **{key: value for key, value in _counts(column).items() if key in ("constant", "unique")},
+            "unique": _unique(column),
             **_hinted(column, "zoning", "wording", "municipality", "other_place", "other_use", "record"),
         }
 
-    def _symbol(self, column: Column, lead: Column | None, coded: Sequence[Column]) -> Features:
+    def _symbol(self, column: Column, lead: Column | None) -> Features:
         if lead and (len(lead.values) == 1 or _fill(lead) < 1 / 2):
             lead = None  # too little to compare the codes with
-        is_coarse = (
-            len(other.stems.values) > len(column.stems.values)
-            and other.determines(column) > 0.95
-            and _abridges(column, other)
-            for other in coded
-        )
         return {
             "codes": column.code_share,
-            "known_symbols": self._known(column),
+            "known_symbols": self._known(column) * _fill(column),
+            "numbers_another": float(any(_numbers(column, other) for other in self.columns)),
             "stems": float(np.log(min(len(column.stems.values), 12)) / np.log(12)) * column.letter_share,
             "long_numbers": column.mean(bool(re.search(r"\d{4}", value)) for value in column.common),
             "has_wording": float(lead is not None),
             "determines_wording": column.determines(lead) ** 2 * _fill(column) if lead else 0,
             "one_to_one": _one_to_one(column, lead) ** 2 * _fill(column) if lead else 0,
-            "abridges_another": float(any(is_coarse)),
             "lies_apart": self._spread(column)[0],
-            **_counts(column),
+            "filled": _fill(column),
+            "unique": _unique(column),
             **_hinted(column, "symbol", "zoning", "municipality", "other_place", "other_use", "record"),
         }
 
@@ -129,7 +138,8 @@ class Evidence:
             "confidence": self._confidence(column),
             "codes": column.code_share,
             "digits": column.mean(any(map(str.isdigit, value)) for value in column.common),
-            **{key: value for key, value in _counts(column).items() if key != "values"},
+            "filled": _fill(column),
+            "unique": _unique(column),
             **_hinted(column, "municipality", "zoning", "other_place", "record"),
         }
 
@@ -148,13 +158,14 @@ class Evidence:
 
     def _known(self, column: Column) -> float:
         """Give the logarithm of how many of a field's codes a convention lists. Any single letter is listed."""
-        stems = [stem for stem in column.stems.values if len(stem) > 1 and stem.isalpha()][:MOST_SYMBOLS]
-        if not stems:
-            return 0
-        silent = np.zeros((len(stems), len(conventions.broad_classes())), dtype=np.float32)
-        placed = self._places[np.isfinite(self._places[:, 0])]
-        read = conventions.read_symbols(stems, silent, np.median(placed, axis=0).tolist() if len(placed) else (0, 0))
-        return float(np.log1p((read.kinds.sum(axis=1) ** 2).sum()))
+        if column not in self._listed:
+            stems = [stem for stem in column.stems.values if len(stem) > 1 and stem.isalnum()][:MOST_SYMBOLS]
+            silent = np.zeros((len(stems), len(broad_classes())), dtype=np.float32)
+            placed = self._places[np.isfinite(self._places[:, 0])]
+            middle = np.median(placed, axis=0).tolist() if len(placed) else (0, 0)
+            trust = conventions.read_symbols(stems, silent, middle).kinds.sum(axis=1) if stems else np.zeros(0)
+            self._listed[column] = float(np.log1p((trust**2).sum()))
+        return self._listed[column]
 
     def _spread(self, column: Column) -> tuple[float, float]:
         """Give how far each value has an area of its own, from 0 to 1, and the kilometres across a typical one."""
@@ -176,7 +187,7 @@ def _classes(texts: Sequence[str]) -> Floats:
     """Give each text's probability of each broad class or of an overlay."""
     reading = glance([text[:READ_CHARACTERS].replace("_", " ") for text in texts])
     overlay = reading.share(lambda kind: "overlay" in kind.tags and not kind.use)
-    classes = np.column_stack([reading.probabilities @ conventions.broad_classes(), overlay * OVERLAY_WEIGHT])
+    classes = np.column_stack([reading.probabilities @ broad_classes(), overlay * OVERLAY_WEIGHT])
     return classes.astype(float)
 
 
@@ -191,15 +202,9 @@ def _commas(column: Column) -> float:
     )
 
 
-def _counts(column: Column) -> Features:
-    """Describe how a field's values repeat. In a handful of rows, it says little that they do not."""
-    weight = min(1, column.filled / 40)
-    return {
-        "filled": _fill(column),
-        "constant": float(len(column.values) == 1) * min(1, (len(column.rows) - 1) / 5),
-        "values": float(np.log(min(len(column.values), 30)) / np.log(30)),
-        "unique": float(len(column.values) / column.filled) ** 2 * weight,
-    }
+def _unique(column: Column) -> float:
+    """Tell how nearly each zone has a value of its own. In a handful of rows, that says little."""
+    return (len(column.values) / column.filled) ** 2 * min(1, column.filled / MANY_ROWS)
 
 
 def _one_to_one(code: Column, wording: Column) -> float:
@@ -211,10 +216,27 @@ def _one_to_one(code: Column, wording: Column) -> float:
     return min(forward, max(wording.determines(code), wording.determines(code.stems)))
 
 
-def _abridges(short: Column, full: Column) -> bool:
-    """Tell whether one field holds the start or another part of a second's codes, as `U` does of `UA`."""
-    pairs = {pair for pair in zip(short.texts, full.texts, strict=True) if all(pair)}
-    return 2 * sum(str(part)[0] in str(whole) for part, whole in pairs) > len(pairs)
+def _follows(wording: Column, code: Column) -> float:
+    """Tell how far a wording and a symbol are nested, other than by having a value for each zone."""
+    nested = (each.determines(other) * (1 - _unique(each)) for each, other in ((code, wording), (wording, code)))
+    return max(code.stems.determines(wording), *nested)
+
+
+def _numbers(column: Column, other: Column) -> bool:
+    """Tell whether one field is another's codes with a serial number, as `T3-016` is of `T3`."""
+    if len(column.values) <= len(other.values) or not other.letter_share or len(other.values) == 1:
+        return False
+    pairs = {(ours, theirs) for ours, theirs in zip(column.texts, other.texts, strict=True) if ours and theirs}
+    rests = [ours.replace(theirs, "", 1) for ours, theirs in pairs if theirs in ours]
+    is_serial = sum(bool(re.fullmatch(r"\W*\d+\W*", rest)) for rest in rests) > 0.8 * len(column.values)
+    return is_serial and len(column.values) > column.filled / 2
+
+
+def _is_digest(column: Column, columns: Sequence[Column]) -> bool:
+    """Tell a popup's text, which lists several other fields' values, a line each."""
+    row = int((column.rows == 0).argmax())
+    lines = set(map(str.strip, column.values[0].splitlines()))
+    return len(lines & {other.texts[row] for other in columns if other is not column}) > 1
 
 
 def _hinted(column: Column, *groups: str) -> Features:

@@ -18,6 +18,7 @@ _LATEST = re.compile(r"max\((.+)\)")
 _DESCRIBED_ROLES = (*WORDED_ROLES, "region")  # they take a code's meaning, where the file has a domain for it
 _GML_MARKUP = ("*_xlink", "*_codeSpace", "*_nil", "*_nilReason", "Envelope_srs*", "lowerCorner", "upperCorner")
 
+Choice = dict[str, list[str]]  # the fields of each role
 Route = tuple[str, ...]  # a field, or the links to follow and then a field
 Texts = list[str | None]
 
@@ -78,7 +79,7 @@ class Fields:
     def _route(self, first: str, *rest: str) -> Route:
         return (find_field(first, self._layer.readable) or first, *rest)
 
-    def by_role(self) -> dict[str, list[str]]:
+    def by_role(self) -> Choice:
         """List the layer's own fields that play each role."""
         return {
             role: [first for part in parts for first, *_ in part if first in self._layer.fields]

@@ -52,7 +52,7 @@ def _is_from(plan: Row, layer: str) -> bool:
 
 
 def _memory(tx: Transaction, plan: Row) -> Memory:
-    values = defaultdict(set)
+    values: dict[str, set[str]] = defaultdict(set)
     for zone in tx.rows("ingest.stored_values", plan_id=plan["id"]):
         for role, value in zone.items():
             values[role] |= {value} - {None}
