@@ -17,6 +17,7 @@ from zoneclf.ingest.fields.columns import Column
 from zoneclf.knowledge import corpus
 
 OPAQUE_SHARE = 0.3  # of the fields, whose names say nothing
+UNKNOWN_COUNTRY_SHARE = 0.25  # of the maps, which lie where no convention is at home
 
 _NAMES = {
     "symbol": "ZONING ZONE ZONE_CODE code zon_new SIGLA COD_ZONA symbol oznaczenie LIBELLE Kuerzel tunnus KODZON label "
@@ -112,7 +113,8 @@ def example_legend(rng: random.Random) -> Legend:
     _, *boxes = _listed()["countries"].get(corpus.country_of(source), ["", [0, 0, 0, 0]])
     west, south, east, north = boxes[0]
     groups = [min(texts, key=lambda text: abs(len(text) - 12)) for texts in alike]
-    return Legend(symbols, texts, ((west + east) / 2, (south + north) / 2), groups, descriptions)
+    place = ((west + east) / 2, (south + north) / 2) if rng.random() > UNKNOWN_COUNTRY_SHARE else (0, 0)
+    return Legend(symbols, texts, place, groups, descriptions)
 
 
 def _initials(rng: random.Random, text: str) -> str:
