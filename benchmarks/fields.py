@@ -61,7 +61,7 @@ def _key(symbol: str, text: str) -> tuple[str, str]:
 def maps(data: Path, without: list[str], url: str) -> None:
     """Print the share of labelled zones that get their class, with the chosen fields and with the right ones."""
     legends, within = _wordings(data, without), Counter[bool]()
-    print("| Map | Chosen | No options | Right fields |\n|---|---|---|---|")
+    print("| Map | Chosen | No options | Right fields | Labelled zones |\n|---|---|---|---|---|")
     for name, right in json.loads((data / "world/maps.json").read_text(encoding="utf-8")).items():
         if name not in legends:
             continue
@@ -79,10 +79,10 @@ def maps(data: Path, without: list[str], url: str) -> None:
             for zones in (_zones(Dataset(name, url), path), expected)
         ]
         within[shares[0] >= shares[1] - TOLERANCE] += 1
-        labelled = f"{sum(map(bool, truth))} of {len(truth)} zones labelled"
-        print(f"| {name} | {_choice(path)} | {shares[0]:.3f} | {shares[1]:.3f} | {labelled}", flush=True)
+        labelled = f"{sum(map(bool, truth))} of {len(truth)}"
+        print(f"| {name} | {_choice(path)} | {shares[0]:.3f} | {shares[1]:.3f} | {labelled} |", flush=True)
     for path in sorted((data / "messy").iterdir()):
-        print(f"| {path.name} | {_choice(path)} | | |")
+        print(f"| {path.name} | {_choice(path)} | | | |")
     print(f"{within[True]} of {within.total()} maps score within {TOLERANCE} of their right fields.")
 
 
