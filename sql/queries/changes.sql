@@ -1,7 +1,7 @@
 -- name: keep_former
 -- Sets aside the zones that an update is about to remove, redraw or reword, with the classes that they have now.
 CREATE TEMPORARY TABLE former ON COMMIT DROP AS
-SELECT old.fid, old.entry_key, old.name, old.overlay, old.geom, is_reworded, is_redrawn,
+SELECT old.fid, old.entry_key, old.name, old.overlay, old.geom, is_reworded, is_redrawn, is_corrected IS true AS is_corrected,
        CASE WHEN is_reread THEN new.symbol ELSE old.symbol END AS symbol, CASE WHEN is_reread THEN new.map_text ELSE old.map_text END AS map_text,
        (SELECT final_class FROM classified_zone c WHERE c.fid = old.fid) AS class
 FROM zone old LEFT JOIN pair USING (fid) LEFT JOIN incoming new USING (position), LATERAL (
@@ -50,7 +50,8 @@ INSERT INTO zone_change (plan_id, region, valid_from, old_symbol, old_name, old_
 SELECT z.plan_id, z.region, (SELECT valid_from FROM plan WHERE id = z.plan_id), old.symbol, coalesce(old.name, left(old.map_text, 120)),
        old.class, z.symbol, coalesce(z.name, left(z.map_text, 120)), z.fid,
        -- Under the same symbol, a text that replaces the old one throughout the plan may only word it better.
-       reads_alike(old.symbol, z.symbol) IS true AND old.entry_key NOT IN (SELECT entry_key FROM zone WHERE plan_id = %(plan_id)s),
+       old.is_corrected AND old_fid = z.fid
+       OR reads_alike(old.symbol, z.symbol) IS true AND old.entry_key NOT IN (SELECT entry_key FROM zone WHERE plan_id = %(plan_id)s),
        z.area_m2 * ground_m2(rezoned.geom) / ground_m2(z.geom), ST_Multi(rezoned.geom)
 FROM rezoned JOIN former old ON old.fid = old_fid, LATERAL (SELECT * FROM zone WHERE fid = rezoned.fid OFFSET 0) z
 WHERE rezoned.geom IS NOT NULL

@@ -131,7 +131,7 @@ SELECT plan_id, dataset, plan, region, zone_id, symbol, name, map_text, map_labe
        area_m2, perimeter_m, geom, line_geom, point_geom, map_overlay
 FROM zone WITH NO DATA;
 ALTER TABLE incoming ADD position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY;
-CREATE TEMPORARY TABLE pair (position bigint PRIMARY KEY, fid bigint UNIQUE, is_reread boolean DEFAULT false) ON COMMIT DROP;
+CREATE TEMPORARY TABLE pair (position bigint PRIMARY KEY, fid bigint UNIQUE, is_reread boolean DEFAULT false, is_corrected boolean DEFAULT false) ON COMMIT DROP;
 
 -- name: copy_incoming
 -- The new zones of a stored plan.
@@ -257,22 +257,27 @@ FROM (
     HAVING ST_Expand(ST_Extent(shape) FILTER (WHERE is_stored), 1e-3)::geometry && (ST_Extent(shape) FILTER (WHERE NOT is_stored))::geometry
 ) near;
 
--- name: keep_decisions
--- Finds the zones whose wording differs only because the file is read in another way, and carries their decisions over.
+-- name: mark_reread
+-- Notes the zones whose wording differs only because the file is read in another way.
 -- Where it is not known whether the file has changed, those are the zones whose text has only grown under the same symbol.
-WITH reread AS MATERIALIZED (
+UPDATE pair SET is_reread = true
+FROM incoming new, zone old
+WHERE new.position = pair.position AND old.fid = pair.fid
+  AND (old.symbol, old.name, old.map_text) IS DISTINCT FROM (new.symbol, new.name, new.map_text)
+  AND (%(same_file)s OR reads_alike(old.symbol, new.symbol) AND strpos(plain_wording(new.map_text), plain_wording(old.map_text)) > 0);
+
+-- name: keep_decisions
+-- Carries the decisions about zones that are only read anew or corrected over to their new wording.
+WITH kept AS MATERIALIZED (
     SELECT old.fid, new.symbol, new.name, new.map_text, old AS former
     FROM pair JOIN incoming new USING (position) JOIN zone old USING (fid)
-    WHERE (old.symbol, old.name, old.map_text) IS DISTINCT FROM (new.symbol, new.name, new.map_text)
-      AND (%(same_file)s OR reads_alike(old.symbol, new.symbol) AND strpos(plain_wording(new.map_text), plain_wording(old.map_text)) > 0)
-), marked AS (
-    UPDATE pair SET is_reread = true WHERE fid IN (SELECT fid FROM reread)
+    WHERE is_reread OR is_corrected
 ), anchored AS (
-    UPDATE row_anchor a SET symbol = reread.symbol, map_text = reread.map_text
-    FROM reread WHERE a.fid = reread.fid AND wording_holds(a.symbol, a.map_text, NULL, former)
+    UPDATE row_anchor a SET symbol = kept.symbol, map_text = kept.map_text
+    FROM kept WHERE a.fid = kept.fid AND wording_holds(a.symbol, a.map_text, NULL, former)
 )
 SELECT reword_reviews(array_agg(fid), array_agg(symbol), array_agg(name), array_agg(map_text))
-FROM reread WHERE fid IN (SELECT fid FROM review WHERE plan_id = %(plan_id)s);
+FROM kept WHERE fid IN (SELECT fid FROM review WHERE plan_id = %(plan_id)s);
 
 -- name: lost_fields
 -- Which of symbol, text and label some stored zones have from their map, and none of the new ones has.

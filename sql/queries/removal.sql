@@ -6,6 +6,14 @@ SELECT count(*) FROM review WHERE dataset = %(dataset)s;
 -- Removes plans. Keys and triggers take their zones, edges and predictions, and mark their neighbours out of date.
 DELETE FROM plan WHERE id = ANY (%(plan_ids)s::int[]);
 
+-- name: reviewed_plans
+-- Those of some plans that have reviews.
+SELECT DISTINCT plan_id FROM review WHERE plan_id = ANY (%(plan_ids)s::int[]);
+
+-- name: hand_over_reviews
+-- Lets the reviews of removed plans find their zones in these.
+SELECT follow_reviews(id) FROM plan WHERE dataset = %(dataset)s AND name = ANY (%(plans)s::text[]);
+
 -- name: dataset
 -- Removes a dataset with all that hangs on it, which its models and runs do not.
 DELETE FROM dataset WHERE name = %(dataset)s;

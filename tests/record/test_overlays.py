@@ -62,13 +62,38 @@ def test_areas_by_region_and_within_polygons_give_the_share_to_review(town):
     [
         ("Flood Hazard District", box(120, 20, 150, 50), "wording"),
         ("Flood Hazard District", box(300, 0, 400, 100), None),
-        ("Sensitive Wildlife Overlay", box(300, 0, 400, 100), "wording alone"),
+        ("Flood Hazard District", box(200, 20, 450, 50), "wording"),
     ],
 )
 def test_a_wording_that_only_suggests_an_overlay_needs_zones_beneath_it(town, name, shape, source):
     town.load(with_zone(town, "X7", shape, name))
     assert overlays(town) == ({"X7": source} if source else {})
-    assert any(town.along("needs_review")) == (source == "wording alone")
+    assert not any(town.along("needs_review"))
+
+
+def test_a_district_that_is_only_called_an_overlay_keeps_its_hectares_unless_the_town_draws_overlays(town):
+    zones = with_zone(town, "X7", box(300, 0, 400, 100), "Senior Housing Overlay District")
+    town.load(zones)
+    assert (overlays(town), town.along("needs_review")[3]) == ({}, True)
+    town.load(pd.concat([zones, town.zones(("W", box(10, 10, 30, 30)), name=["Sensitive Wildlife Overlay"])]))
+    assert overlays(town) == {"X7": "wording alone", "W": "wording"}
+
+
+def test_a_stated_overlay_may_lie_on_a_plan_that_comes_later(town):
+    town.load(with_zone(town, "X7", box(300, 0, 400, 100), "Sensitive Wildlife Overlay"))
+    town.load(town.zones(("C", box(300, 0, 500, 100))), "east")
+    assert overlays(town) == {"X7": "wording"}
+
+
+def test_a_flood_district_beneath_an_overlay_is_a_base_zone(town):
+    base = town.row(["A", "FP", "I"], name=["Agricultural", "Flood Hazard District", "Industrial"])
+    town.load(pd.concat([base, town.zones(("X7", box(0, 0, 300, 80)))]))
+    assert overlays(town) == {"X7": "geometry"}
+
+
+def test_an_overlay_with_no_region_may_lie_on_several(town):
+    town.load(with_zone(town, "X7", box(50, 20, 250, 70)).assign(region=["a", "a", "b", None]))
+    assert overlays(town) == {"X7": "geometry"}
 
 
 def test_a_file_of_overlays_is_recognised_whichever_plan_comes_first(town):

@@ -43,8 +43,7 @@ def remove(context: Context, **options: Unpack[RemoveOptions]) -> Removed:
             if options.get("everything"):
                 result = Removed(*size, dataset_removed=True, models_kept=_remove_dataset(tx, context.name))
             else:
-                tx.run("removal.plans", plan_ids=[plan["id"] for plan in plans])
-                overlays.mark_dependent_plans(tx, context.name)
+                _remove_plans(tx, context.name, [plan["id"] for plan in plans])
                 result = Removed(*size)
             run.counts = {key: value for key, value in asdict(result).items() if value}
     return result
@@ -62,6 +61,15 @@ def _chosen_plans(tx: Transaction, dataset: str, options: RemoveOptions) -> list
             "Save the view zoneclf.reviews if you need them, then pass --discard-reviews."
         )
     return [stored[name] for name in dict.fromkeys(options.get("plan") or stored)]
+
+
+def _remove_plans(tx: Transaction, dataset: str, plan_ids: list[int]) -> None:
+    """Remove plans. Where another plan repeats one, as a newer edition does, the reviews pass to it."""
+    reviewed = tx.column("removal.reviewed_plans", plan_ids=plan_ids)
+    editions = [tx.value("ingest.repeated_plan", plan_id=plan_id, dataset=dataset) for plan_id in reviewed]
+    tx.run("removal.plans", plan_ids=plan_ids)
+    tx.run("removal.hand_over_reviews", dataset=dataset, plans=list(filter(None, editions)))
+    overlays.mark_dependent_plans(tx, dataset, after_removal=True)
 
 
 def _remove_dataset(tx: Transaction, dataset: str) -> tuple[int, ...]:

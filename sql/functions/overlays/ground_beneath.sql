@@ -1,5 +1,6 @@
 -- Tells which other entries of its region lie at some points of a zone: the share of the points that they cover, the share that
 -- the commonest covers, and a zone of each. At each point the smallest zone counts, and `ignored` entries do not.
+-- A zone with no region of its own may lie on any region.
 -- With `other_plans` the dataset's other plans count too, unless they are known to be older, as under an amendment.
 CREATE OR REPLACE FUNCTION zoneclf_store.ground_beneath(
     z zoneclf_store.zone, points geometry, ignored uuid[], other_plans boolean,
@@ -17,7 +18,7 @@ BEGIN
             SELECT * FROM (
                 SELECT fid, key, plan_id, entry_key, area_m2
                 FROM (SELECT fid, key, dataset, plan_id, region, entry_key, area_m2, overlay, geom FROM zone WHERE geom && point.geom OFFSET 0) o
-                WHERE CASE WHEN o.plan_id = z.plan_id THEN o.region = z.region AND o.entry_key <> z.entry_key AND o.entry_key <> ALL (ignored)
+                WHERE CASE WHEN o.plan_id = z.plan_id THEN z.region IN (o.region, z.plan) AND o.entry_key <> z.entry_key AND o.entry_key <> ALL (ignored)
                            ELSE other_plans AND o.dataset = z.dataset AND NOT o.overlay AND NOT EXISTS (
                                SELECT FROM plan own, plan other WHERE (own.id, other.id) = (z.plan_id, o.plan_id) AND own.valid_from > other.valid_from
                            )

@@ -14,10 +14,13 @@ AS $$
     ), beneath AS MATERIALIZED (
         SELECT (review).id, z.entry_key, min(z.fid) AS fid, bool_or(holds) AS holds
         FROM loose, ST_Dump((review).ground) point, ST_Expand(point.geom, 2e-5) box, LATERAL (
-            SELECT fid, plan_id, entry_key, zoneclf_store.review_holds(review, zone) AS holds FROM zone
+            SELECT fid, plan_id, entry_key, overlay, zoneclf_store.review_holds(review, zone) AND (
+                       zoneclf_store.review_resembles(review, zone) OR zoneclf_store.outline_hash(geom) = (review).outline OR fid = (review).fid
+                   ) IS true AS holds
+            FROM zone
             WHERE ST_Intersects(geom, point.geom) OR ST_Intersects(line_geom, box) OR point_geom && box OFFSET 0
         ) z
-        WHERE z.plan_id = target.id
+        WHERE z.plan_id = target.id AND (holds OR NOT overlay OR z.fid = (review).fid)
         GROUP BY 1, 2
     ), placed AS MATERIALIZED (
         SELECT review, own_fid, ground.fid AS ground_fid, coalesce(heirs, '{}') AS heirs,

@@ -25,11 +25,14 @@ AS $$
                 WHERE (review).ground IS NULL AND (plan_id, plan, zone_id) = (target.id, (review).plan, (review).zone_id)
             ) found GROUP BY fid
         ) candidate, LATERAL (
-            SELECT *, zoneclf_store.review_holds(review, zone) AS holds FROM zone WHERE fid = candidate.fid OFFSET 0
+            SELECT *, zoneclf_store.review_holds(review, zone) AS holds, zoneclf_store.review_resembles(review, zone) AS resembles
+            FROM zone WHERE fid = candidate.fid OFFSET 0
         ) z,
         zoneclf_store.outline_hash(coalesce(z.geom, z.line_geom, z.point_geom)) AS outline
         WHERE z.plan_id = target.id AND (z.fid = (review).fid OR z.revision > (review).revision)
-          AND (holds OR (review).plan = target.name AND (review).ground IS NOT NULL)
+          AND CASE WHEN holds THEN resembles OR z.fid = (review).fid OR outline = (review).outline OR (review).ground IS NULL
+                   ELSE (review).plan = target.name AND (review).ground IS NOT NULL AND (z.fid = (review).fid OR NOT z.overlay)
+              END
         WINDOW best AS (
             PARTITION BY (review).id
             ORDER BY holds DESC, (outline = (review).outline) IS true DESC, (z.fid = (review).fid) IS true DESC,

@@ -28,7 +28,7 @@ def mark(tx: Transaction, plan_id: int) -> int:
     return tx.run("overlays.mark", plan_id=plan_id, stated=stated, suggested=suggested).rowcount
 
 
-def mark_dependent_plans(tx: Transaction, dataset: str) -> None:
+def mark_dependent_plans(tx: Transaction, dataset: str, *, after_removal: bool = False) -> None:
     """Look again at the plans that are overlays only while other plans lie beneath them."""
-    for plan_id in tx.column("overlays.dependent_plans", dataset=dataset):
+    for plan_id in tx.column("overlays.dependent_plans", dataset=dataset, after_removal=after_removal):
         mark(tx, plan_id)

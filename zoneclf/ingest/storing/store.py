@@ -9,6 +9,7 @@ from zoneclf.db import Row, Transaction, files
 from zoneclf.errors import InputError
 from zoneclf.ingest.options import IngestOptions
 from zoneclf.ingest.reports import PlanReport
+from zoneclf.ingest.storing import corrections
 from zoneclf.ingest.storing.identity import MovedFileError, Origin
 from zoneclf.ingest.storing.records import ROW_TYPES, Features
 
@@ -45,7 +46,10 @@ def update(tx: Transaction, plan: Row, origin: Origin, features: Features, optio
     if spellings := _spellings(tx, origin.dataset, features):
         tx.run("ingest.respell_incoming", spellings=spellings)
     if origin.digest and plan["source_digest"] in (origin.digest, None):
-        tx.run("ingest.keep_decisions", plan_id=plan["id"], same_file=origin.is_stored_file(plan))
+        tx.run("ingest.mark_reread", same_file=origin.is_stored_file(plan))
+    corrections.mark(tx, plan["id"])
+    tx.run("corrections.pin_entry_reviews", plan_id=plan["id"])
+    tx.run("ingest.keep_decisions", plan_id=plan["id"])
     tx.run("changes.keep_former", plan_id=plan["id"])
     removed, changed, added = (
         tx.run(f"ingest.{step}_zones", plan_id=plan["id"]).rowcount for step in ("delete", "update", "insert")
