@@ -39,7 +39,7 @@ def commonest_group(plan):
 def test_the_queue_has_a_row_for_each_entry_with_the_most_hectares_in_doubt_first(plan, load):
     new = load(plan)
     rows, zones = new.queue(limit=1000), new.predictions().dropna(subset="text")
-    zones["doubt"] = zones.area_m2 * (1 - zones.confidence.fillna(0))
+    zones["doubt"] = zones.area_m2 * (1 - zones.confidence.fillna(0)).clip(lower=0.2 * zones.needs_review.astype(float))
     entries = zones.groupby(["symbol", "text"]).agg(
         needs_review=("needs_review", "any"), doubt=("doubt", "sum"), zones=("doubt", "size")
     )
