@@ -35,6 +35,15 @@ FROM plan p, LATERAL (
 ) labels
 WHERE dataset = %(dataset)s AND id <= coalesce(%(last_plan_id)s::int, id);
 
+-- name: relabelled
+-- Whether the labels of any later plan have changed since it was last predicted.
+SELECT EXISTS (
+    SELECT FROM plan p JOIN progress predicted ON (predicted.plan_id, predicted.stage) = (p.id, 'predict')
+    LEFT JOIN progress noted ON (noted.plan_id, noted.stage) = (p.id, 'labels')
+    WHERE p.dataset = %(dataset)s AND p.id > %(after_plan_id)s AND p.label_revision IS DISTINCT FROM predicted.label_revision
+      AND hash_labels(p.id) <> coalesce(noted.settings, '')
+);
+
 -- name: places_of_labels
 -- Where each of some labels stands: a row of a supplied table, else a zone.
 SELECT wanted.label, coalesce(

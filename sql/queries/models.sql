@@ -34,11 +34,6 @@ SELECT state FROM model WHERE id = %(model_id)s;
 -- The model that predicts a dataset.
 SELECT model_id FROM promoted_model WHERE dataset = %(dataset)s;
 
--- name: promoted_scheme
--- The classes of the model that predicts a dataset, and whether that dataset's labels taught it.
-SELECT m.scheme, m.dataset = p.dataset AS is_own, m.labelled_zones
-FROM promoted_model p JOIN model m ON m.id = p.model_id WHERE p.dataset = %(dataset)s;
-
 -- name: labels_of_held_out
 -- The labels that the zones which some models held out have today.
 SELECT DISTINCT known_label FROM zone

@@ -230,6 +230,22 @@ def test_classes_that_the_knowledge_cannot_tell_apart_are_told_by_their_names(tm
     assert untaught(texts, scheme)[0] == [*classes, None]
 
 
+def test_a_word_of_a_class_name_claims_nothing_by_itself_and_a_related_use_needs_review(tmp_path):
+    classes = ["Medium/High Density Residential", "Retail & Office", "Light and Heavy Industry"]
+    scheme = own_scheme(tmp_path, "".join(f'[classes."{name}"]\n' for name in classes))
+    found, all_else = untaught(["Apartments", "Medium Industrial", "Offices", "School"], scheme)
+    assert found == [classes[0], classes[2], classes[1], classes[1]]
+    assert all_else.needs_review[3]
+    assert untaught(["Housing"], own_scheme(tmp_path, "[classes.X]\n[classes.Y]"))[0] == [None]
+
+
+def test_a_correction_leaves_unrelated_symbols_alone():
+    graph = street(
+        ["Timber Ridge", "", ""], ["housing", None, None], symbols=["", "M-1", "A-1"], regions=[0, 1, 1], place=NEW_YORK
+    )
+    assert names(fit(graph, scheme=LANDUSE8), graph) == ["housing", "production", "agriculture"]
+
+
 def test_a_class_files_own_words_and_symbols_win(tmp_path):
     file = """[classes.built]\ndescriptions = "homes, shops and factories"\nwords = ["holiday forest"]
               [classes.open]\ndescriptions = ["farmland", "forest"]\nwords = ["*hof*"]\nsymbols = ["LNF"]"""

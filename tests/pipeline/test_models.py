@@ -1,3 +1,4 @@
+import geopandas
 import pytest
 
 from zoneclf import Dataset, InputError
@@ -65,6 +66,22 @@ def test_a_run_trains_only_when_that_is_due(towns, sql):
     assert towns.run().train.labelled_zones == first.labelled_zones - 1
     assert towns.run().train is None
     assert towns.run(words=5).train.promoted
+
+
+def test_a_withdrawn_review_leaves_no_trace_and_a_later_plans_labels_count(towns, town_files, sql, tmp_path):
+    shown = "SELECT predicted, confidence FROM zoneclf.zone_predictions ORDER BY fid"
+    towns.run()
+    before = sql(shown)
+    towns.review(1, "forestry")
+    towns.run()
+    towns.review(1, "")
+    assert towns.run().train.promoted
+    assert sql(shown) == before
+    later = geopandas.read_file(town_files[0])[:5]
+    later.set_geometry(later.translate(50_000)).to_file(tmp_path / "later.gpkg")
+    assert towns.run(tmp_path / "later.gpkg").train is None
+    sql("UPDATE zoneclf_store.zone SET map_label = 'mining and quarrying' WHERE plan = 'later'")
+    assert towns.run().train.promoted
 
 
 def test_changed_knowledge_makes_a_training_of_auto_due(towns, monkeypatch):

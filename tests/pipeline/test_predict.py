@@ -30,8 +30,9 @@ def test_every_zone_gets_a_prediction_and_labels_win(towns, sql):
     rows = sql("SELECT label, predicted, confidence, final_class, class_source, model_id FROM zoneclf.zone_predictions")
     assert len(rows) == 792
     for label, predicted, confidence, final_class, source, model_id in rows:
-        assert (final_class, source) == ((label, "label") if label else (predicted, "prediction"))
-        assert predicted and 1 / 8 <= confidence <= 1 and model_id == result.model_id
+        assert (final_class, source) == ((label, "label") if label else (predicted, predicted and "prediction"))
+        assert (1 / 8 <= confidence <= 1 if predicted else confidence is None) and model_id == result.model_id
+    assert sql("SELECT count(*) FROM zoneclf.zone_predictions WHERE predicted IS NULL AND text IS NOT NULL") == [(0,)]
     assert np.mean([label == predicted for label, predicted, *_ in rows if label]) > 0.95
     assert np.allclose(probabilities(sql).sum(axis=1), 1, atol=1e-5)
     assert towns.predict().predicted_zones == 0
@@ -138,7 +139,7 @@ def test_never_holds_for_other_classes_too(towns, never):
 def test_a_single_label_of_ones_own_is_not_given_to_every_zone(towns, sql, caplog):
     sql("UPDATE zoneclf_store.zone SET map_label = CASE WHEN zone_id = '1-1' THEN 'Wohnen' END")
     towns.predict()
-    predicted = {name for (name,) in sql("SELECT predicted FROM zoneclf.zone_predictions")}
+    predicted = {name for (name,) in sql("SELECT predicted FROM zoneclf.zone_predictions WHERE text IS NOT NULL")}
     assert {"housing", "forestry"} <= predicted <= set(load_scheme("landuse8").classes)
     assert "'Wohnen' in plan town-1, zone 1-1" in caplog.text
 

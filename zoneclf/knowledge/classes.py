@@ -8,7 +8,7 @@ descriptions read as. A kind goes to the classes with the closest claim. Where s
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ from zoneclf.knowledge import symbols, weights
 from zoneclf.knowledge.corpus import CLASS_TAGS, Kind
 from zoneclf.knowledge.networks import Floats
 from zoneclf.knowledge.purpose import purpose
-from zoneclf.knowledge.reading import Embedded, kinds, marks, read
+from zoneclf.knowledge.reading import Embedded, broad_classes, kinds, marks, read
 from zoneclf.knowledge.schemes import DEFAULT_SCHEME, Scheme, load_scheme
 from zoneclf.knowledge.schemes.hilucs import lineage, number_of
 from zoneclf.knowledge.schemes.labels import FROM_LABELS
@@ -25,28 +25,38 @@ from zoneclf.knowledge.terms import text_terms
 from zoneclf.knowledge.text import fold
 
 CODE_LENGTH = 3  # a class name this short describes nothing
-SURE_PHRASE = 0.5  # a phrase claims kinds only if it is likelier than this to name a type of zone
+SURE_PHRASE = 0.5  # a phrase claims the uses and tags that are likelier than this
 LIKENESS_SHARPNESS = 12.0
 LIKENESS_COLUMNS = 2**16
 UNSPECIFIC_SHARE = 0.1  # where the text says nothing more, tied classes share by their numbers of examples
 
-NO_CLAIM = (0,)
+NO_CLAIM, BY_RELATION, BY_CLASS, BY_TAG = (0,), 1, 2, 3
+RELATED_CERTAINTY = 0.85  # of a class that only names a use like the wording's: too little to pass without review
 # Broad classes that a scheme with fewer classes commonly joins.
 RELATED_CLASSES = ({"forestry", "natural areas"}, {"forestry", "agriculture"}, {"mining and quarrying", "production"})
 
-_LISTED = re.compile(r"[,;/&]| and | or ")
+_JOINED = re.compile(r"[/&]| and | or ")
 
 
 def phrases(scheme: Scheme) -> list[tuple[int, str]]:
     """List the texts that describe the classes that do not list their uses, each with its class's position."""
     described = [
-        (index, part.strip().replace("_", " "))
+        (index, part)
         for index, entry in enumerate(scheme.entries)
         if not number_of(entry.name)
         for text in (*entry.descriptions, *[entry.name] * (len(entry.name) > CODE_LENGTH and not entry.hilucs))
-        for part in (text, *_LISTED.split(text))
+        for part in _listed_uses(text.replace("_", " "))
     ]
     return [(index, text) for index, text in dict.fromkeys(described) if text]
+
+
+def _listed_uses(text: str) -> Iterator[str]:
+    """Give a phrase and each use that it lists. A lone word shares the noun that follows: "light and heavy industry"."""
+    yield text
+    for item in re.split("[,;]", text):
+        *firsts, last = (part.split() for part in _JOINED.split(item))
+        yield from (" ".join(words + last[1:][-1:] * (len(words) == 1)) for words in firsts)
+        yield " ".join(last)
 
 
 class ClassMap:
@@ -58,11 +68,8 @@ class ClassMap:
         self._phrases, self._embedded = phrases(scheme), embedded_phrases
         claims = [_listed_claims(entry.hilucs, entry.tags) for entry in scheme.entries]
         reading = read([text for _, text in self._phrases], embedded_phrases)
-        for (index, _), probabilities, sure in zip(
-            self._phrases, reading.probabilities, reading.names_zone, strict=True
-        ):
-            if sure > SURE_PHRASE:
-                claims[index].append(_meaning(probabilities))
+        for (index, _), probabilities in zip(self._phrases, reading.probabilities, strict=True):
+            claims[index] += _meaning(probabilities)
         closeness = [
             [
                 max((_closeness(kind, claim, described=not entry.hilucs) for claim in own), default=NO_CLAIM)
@@ -70,18 +77,22 @@ class ClassMap:
             ]
             for kind in kinds()
         ]
-        closest = [(row, max(row)) for row in closeness]
-        self.claimed = np.array([[each == best != NO_CLAIM for each in row] for row, best in closest], dtype=np.float32)
-        # A use that no class claims may be any class whose name says nothing. Labels are taken to list all classes.
-        undescribed = np.array(
-            [not (each.hilucs or each.words or each.symbols or each.descriptions) for each in scheme.entries]
+        closest = [max(row) for row in closeness]
+        self.claimed = np.array(
+            [[each == best != NO_CLAIM for each in row] for row, best in zip(closeness, closest, strict=True)], "f4"
         )
-        takers = (undescribed & ~self.claimed.any(axis=0)) | (scheme.name == FROM_LABELS)
+        covered = np.array([best[0] == BY_TAG or (best[0] == BY_CLASS and best[1]) for best in closest], dtype=bool)
+        self._certainty = np.where(covered, 1, RELATED_CERTAINTY).astype(np.float32)
+        # A use that no class claims may be any class whose name says nothing. Labels are taken to list all classes.
+        takers = [
+            scheme.name == FROM_LABELS or not (own or entry.words or entry.symbols or entry.descriptions)
+            for entry, own in zip(scheme.entries, claims, strict=True)
+        ]
         self.claimed[(marks(lambda kind: kind.use) > 0) & ~self.claimed.any(axis=1)] = takers
 
     def probabilities(self, by_kind: Floats, texts: Sequence[str], vectors: Floats) -> Floats:
         """Give each wording a probability for each class. What is missing to 1 is the probability of no class."""
-        alone = self.claimed.sum(axis=1) == 1
+        by_kind, alone = by_kind * self._certainty, self.claimed.sum(axis=1) == 1
         found: Floats = by_kind[:, alone] @ self.claimed[alone]
         if (tied := self.claimed.sum(axis=1) > 1).any():
             usual = weights.shared().examples[alone] @ self.claimed[alone] + 1
@@ -150,18 +161,20 @@ def _listed_claims(codes: Sequence[str], tags: Sequence[str]) -> list[Kind]:
     return [*uses, *(Kind((), (tag,)) for tag in tags)]
 
 
-def _meaning(probabilities: Floats) -> Kind:
-    """Give what a phrase more likely than not says: its tag if it has one, and its deepest use."""
+def _meaning(probabilities: Floats) -> list[Kind]:
+    """Give what a phrase more likely than not says, if anything: its deepest use, and its tags."""
     shares: dict[str, float] = {}
     for kind, probability in zip(kinds(), probabilities.tolist(), strict=True):
         for name in (*lineage(kind.use), *kind.tags):
             shares[name] = shares.get(name, 0) + probability
     likely = [name for name, share in shares.items() if share > SURE_PHRASE]
     uses = sorted((name for name in likely if name[0].isdecimal()), key=len)[-1:]
+    if (
+        not uses and (probabilities @ broad_classes()).max() > SURE_PHRASE
+    ):  # such as parks or nature, which HILUCS parts
+        uses = list(kinds()[int(probabilities.argmax())].uses[:1])
     tags = tuple(name for name in likely if name in CLASS_TAGS)
-    if not uses and not tags:
-        return Kind(kinds()[int(probabilities.argmax())].uses[:1], ())
-    return Kind(tuple(uses), tags)
+    return [Kind(tuple(uses), tags)] if uses or tags else []
 
 
 def _closeness(kind: Kind, claim: Kind, *, described: bool) -> tuple[int, ...]:
@@ -172,8 +185,14 @@ def _closeness(kind: Kind, claim: Kind, *, described: bool) -> tuple[int, ...]:
     shared = len(set(lineage(kind.use)) & set(lineage(claim.use)))
     covers, broad = claim.use in lineage(kind.use), load_scheme(DEFAULT_SCHEME).covering
     if claim.tags and set(claim.tags) <= set(kind.tags) and (shared or not claim.use or "mixed" in claim.tags):
-        return 3, max(map(CLASS_TAGS.index, claim.tags)), len(claim.tags), shared
+        return BY_TAG, max(map(CLASS_TAGS.index, claim.tags)), len(claim.tags), shared
     classes = {broad(kind.use), broad(claim.use)}
     if (covers and not described) or (described and len(classes) == 1 and None not in classes):
-        return 2, covers and not claim.tags, shared, not claim.tags, {"rural", "single"} <= {*kind.tags, *claim.tags}
-    return (1, covers, shared) if described and (covers or classes in RELATED_CLASSES) else NO_CLAIM
+        return (
+            BY_CLASS,
+            covers and not claim.tags,
+            shared,
+            not claim.tags,
+            {"rural", "single"} <= {*kind.tags, *claim.tags},
+        )
+    return (BY_RELATION, covers, shared) if described and (covers or classes in RELATED_CLASSES) else NO_CLAIM

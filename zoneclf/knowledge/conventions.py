@@ -24,6 +24,7 @@ ODDS_AT_HOME, ODDS_ABROAD = 100.0, 1e-4  # that a plan follows a country's conve
 KNOWN_SHARE = 0.7  # of a plan's symbols, that its convention lists
 # How often a convention's meaning is the zone's: if it lists all capitals of the symbol, or only some.
 WHOLE_TRUST, PART_TRUST = 0.97, 0.7
+LOOK_TRUST = 0.5  # in a convention that only the look of the symbols speaks for
 CUSTOM_DOUBT = 0.3  # where towns coin their own symbols, a code with n examples is trusted n / (n + this) as far
 FURTHER_PART_WEIGHT = 0.8  # of the `U` in `MN/U`, where `MN` weighs 1: too close to pass without review
 MOST_UNREAD_CAPITALS = 2
@@ -83,7 +84,8 @@ def read_symbols(plan_symbols: Sequence[str], by_text: Floats, place: Sequence[f
     shares = np.exp(log_odds - np.logaddexp.reduce([0, *log_odds])).astype(np.float32)
     kinds = np.array([shares @ _meanings(symbol).kinds for symbol in plan_symbols])
     best = int(shares.argmax())
-    return SymbolReading(kinds, countries.name(origins[best]), bool(at_home[best] or by_meaning[best] > 1))
+    borne_out = bool(at_home[best] or by_meaning[best] > 1)
+    return SymbolReading(kinds * (1 if borne_out else LOOK_TRUST), countries.name(origins[best]), borne_out)
 
 
 def with_symbols(by_text: Floats, by_symbol: Floats) -> Floats:

@@ -25,7 +25,8 @@ TERM_TRUST, HEAD_TRUST, LONE_TERM_TRUST = 0.5, 0.52, 0.8
 
 SURE_OPENING = 0.9  # the probability of one broad class at which a text is not read on
 STATING = (0.5, 0.8)  # the same for a clause: from stating no use to stating one
-CLAUSE_WORDS, MOST_CLAUSES = 16, 4
+FEWEST_WORDS, CLAUSE_WORDS, MOST_CLAUSES = 10, 16, 4
+FIRST_READING_SHARE = 0.15  # times its sureness: if it disagrees with the clause, the zone needs review
 _NUMBERED = re.compile(r"\d|^\W*\w?\)$")
 _CLAUSE_END = re.compile(r"(?<=[.:;])(?<!\b[a-z]{2}\.)\s+|\s\w\)\s")  # also at `b)`, but not after `ul.`
 
@@ -106,7 +107,7 @@ def read_on(reading: Reading, texts: Sequence[str], embedded: Embedded | None) -
     in turn takes the share of the answer by which it is sure of one class. What is left stays with the first reading.
     """
     unsure = np.flatnonzero(_sureness(reading) < SURE_OPENING).tolist()
-    split = {row: _clauses(texts[row]) for row in unsure if texts[row].count(" ") >= CLAUSE_WORDS}
+    split = {row: _clauses(texts[row]) for row in unsure if texts[row].count(" ") >= FEWEST_WORDS}
     clauses, _ = distinct(chain.from_iterable(split.values()))
     possible = set(compress(clauses, read(clauses).names_use > 0.5))
     split = {row: [clause for clause in own if clause in possible][:MOST_CLAUSES] for row, own in split.items()}
@@ -115,12 +116,13 @@ def read_on(reading: Reading, texts: Sequence[str], embedded: Embedded | None) -
         return reading
     again = read(clauses, embedded and replace(embedded, vectors=embedded.embed(clauses)))
     stating, next_place = np.interp(_sureness(again), STATING, (0, 1)), iter(places.tolist())
+    kept = FIRST_READING_SHARE * _sureness(reading)
     probabilities, purposes = reading.probabilities.copy(), list(reading.purposes)
     for row, own in split.items():
         rows = list(islice(next_place, len(own)))
-        left = np.cumprod([1, *(1 - stating[rows])])
+        left = np.cumprod([1 - kept[row], *(1 - stating[rows])])
         shares = left[:-1] * stating[rows]
-        probabilities[row] = shares @ again.probabilities[rows] + left[-1] * probabilities[row]
+        probabilities[row] = shares @ again.probabilities[rows] + (left[-1] + kept[row]) * probabilities[row]
         purposes[row] = [*own, purposes[row]][np.argmax([*shares, left[-1]])]
     return Reading(probabilities, purposes)
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
+_PLACEHOLDER = re.compile(r"#[^#]*[!?]|#n/?[av]|n/a|null|nan|tbd|\W*", re.IGNORECASE)
 _STROKES = str.maketrans("łđøıħ", "ldoih")  # Unicode does not take these apart into a letter and an accent
 
 
@@ -12,3 +13,8 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_STROKES)
+
+
+def is_placeholder(text: str) -> bool:
+    """Tell what spreadsheets and people put where a value is missing, such as `#N/A` or a dash."""
+    return bool(_PLACEHOLDER.fullmatch(text.strip()))

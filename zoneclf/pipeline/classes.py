@@ -1,4 +1,4 @@
-"""Which classes a dataset is sorted into. Once labels have taught a model, they change only when that is asked for."""
+"""Which classes a dataset is sorted into. Once it has a model, they change only when that is asked for."""
 
 import logging
 from pathlib import Path
@@ -14,6 +14,7 @@ from zoneclf.knowledge.schemes import (
 )
 from zoneclf.knowledge.schemes.labels import FROM_LABELS
 from zoneclf.pipeline.context import Context
+from zoneclf.pipeline.models import promoted_model
 
 log = logging.getLogger(__name__)
 
@@ -37,18 +38,11 @@ def choose_scheme(context: Context, classes: str | Path | None) -> Scheme:
         return load_scheme(classes)
     if classes is None and (stored := context.settings()["scheme"]):
         return Scheme.from_definition(stored)
-    labels = label_counts(context)
-    if classes is not None:
-        if len((scheme := scheme_of_labels(labels)).classes) < 2:
-            raise InputError(f"--classes labels needs two or more different labels, and {context.name} has fewer.")
-        return scheme
-    with context.database.transaction() as tx:
-        model = tx.row("models.promoted_scheme", dataset=context.name)
-    if model:
-        scheme = Scheme.from_definition(model["scheme"])
-        if (model["is_own"] and model["labelled_zones"]) or (labels and set(labels) <= set(scheme.classes)):
-            return scheme
-    scheme = scheme_for_labels(labels)
+    if classes is None and (model := promoted_model(context)):
+        return Scheme.from_definition(model["scheme"])
+    scheme = (scheme_for_labels if classes is None else scheme_of_labels)(label_counts(context))
+    if len(scheme.classes) < 2 and classes is not None:
+        raise InputError(f"--classes labels needs two or more different labels, and {context.name} has fewer.")
     return scheme if len(scheme.classes) > 1 else load_scheme(DEFAULT_SCHEME)  # or all zones would get the one class
 
 

@@ -55,7 +55,9 @@ def due_for_run(context: Context, options: Mapping[str, Any]) -> Training | None
     scheme = choose_scheme(context, classes)
     if recipe != recipe_for({}, last) or not inputs.are_as_for(context, last) or not speaks(last, scheme):
         return Training(recipe, classes, options.get("promote", "always"))
-    if when == "on-change" or _teachers_changed(context, last, scheme):
+    if _teachers_changed(context, last):  # the old model may hold what has been withdrawn, whatever its score
+        return Training(recipe, classes, options.get("promote", "always"), scheduled=True)
+    if when == "on-change" or _labels_have_grown(context, last, scheme):
         return Training(recipe, classes, options.get("promote", "if-no-worse"), scheduled=True)
     return None if options.get("promote") == "never" else due_for_predict(context, options)
 
@@ -89,12 +91,16 @@ def teachers(context: Context, model: str, last_plan_id: int | None = None) -> s
     return f"{labels['last_plan_id']} {labels['digest']} {knowledge_digest(model)}"
 
 
-def _teachers_changed(context: Context, model: Row, scheme: Scheme) -> bool:
-    """Any change to the labels of a plan that it learned from counts. Later plans count by a review, or by number."""
+def _teachers_changed(context: Context, model: Row) -> bool:
+    """Tell whether the knowledge or any label has changed. The labels that a later plan came with do not count."""
     taught_by = model["taught_by"]
-    if not taught_by or taught_by != teachers(context, model["name"], int(taught_by.split()[0])):
+    if not taught_by or taught_by != teachers(context, model["name"], last_plan_id := int(taught_by.split()[0])):
         return True
-    labelled = sum(zones for label, zones in label_counts(context).items() if scheme.translate(label))
     with context.database.transaction() as tx:
         reviewed = tx.value("reviews.since_model", dataset=context.name, model_id=model["id"])
-    return bool(reviewed or abs(labelled - model["labelled_zones"]) > DUE_AFTER_SHARE * model["labelled_zones"])
+        return bool(reviewed or tx.value("datasets.relabelled", dataset=context.name, after_plan_id=last_plan_id))
+
+
+def _labels_have_grown(context: Context, model: Row, scheme: Scheme) -> bool:
+    labelled = sum(zones for label, zones in label_counts(context).items() if scheme.translate(label))
+    return bool(abs(labelled - model["labelled_zones"]) > DUE_AFTER_SHARE * model["labelled_zones"])

@@ -11,15 +11,13 @@ from zoneclf.errors import InputError
 from zoneclf.knowledge.schemes.hilucs import number_of
 from zoneclf.knowledge.schemes.loading import MOST_CLASSES, load_scheme
 from zoneclf.knowledge.schemes.scheme import DEFAULT_SCHEME, Scheme, ZoneClass
+from zoneclf.knowledge.text import is_placeholder
 from zoneclf.spelling import loose
 
 FROM_LABELS = "labels"
 STRAY_SHARE = 0.05  # of the labelled zones
 SLIP_LIKENESS, SHORTEST_SLIP = 0.85, 5
 
-_PLACEHOLDER = re.compile(
-    r"#[^#]*[!?]|#n/?[av]|n/a|null|nan|tbd|\W*"
-)  # what spreadsheets and people put for "no label"
 _DISTINGUISHING = re.compile(r"\d|\b\w{1,3}$|^non", re.IGNORECASE)  # `zone A` is no slip for `zone B`
 
 
@@ -49,9 +47,7 @@ def nearest_class(label: str, scheme: Scheme) -> str | None:
 
 
 def _counted(labels: Iterable[str] | Mapping[str, int]) -> Counter[str]:
-    counts = Counter(
-        {label: zones for label, zones in Counter(labels).items() if not _PLACEHOLDER.fullmatch(loose(label))}
-    )
+    counts = Counter({label: zones for label, zones in Counter(labels).items() if not is_placeholder(label)})
     if len(counts) > MOST_CLASSES:
         raise InputError(
             f"There are {len(counts):,} different labels, and a scheme holds at most {MOST_CLASSES} classes. If they "

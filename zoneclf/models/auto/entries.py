@@ -12,6 +12,7 @@ from zoneclf.graph.arrays import NO_TEXT, Floats, Indices, ZoneGraph, group_numb
 from zoneclf.knowledge import conventions, corpus, symbols
 from zoneclf.knowledge.reading import Embedded, Reading, broad_classes, marks, read, read_on
 from zoneclf.knowledge.terms import distinct
+from zoneclf.knowledge.text import is_placeholder
 
 HEADING_DOUBT = 0.65  # the share of a heading's say that passes to the symbol
 
@@ -88,7 +89,7 @@ class Knowledge:
     @classmethod
     def _read(cls, graph: ZoneGraph, entries: Entries, towns: Indices, places: Floats) -> Knowledge:
         """Read each distinct text once, and the symbols of each plan and region together."""
-        is_code = [bool(_CODE.fullmatch(text)) for text in entries.texts]
+        is_code = [bool(_CODE.fullmatch(text)) and not is_placeholder(text) for text in entries.texts]
         codes = [
             symbol or text * coded for text, symbol, coded in zip(entries.texts, entries.symbols, is_code, strict=True)
         ]

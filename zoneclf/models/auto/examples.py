@@ -15,7 +15,7 @@ NEVER_HELD_OUT = -1
 ZONES_POWER = 0.25  # an entry weighs as this power of its zones
 CLASS_POWER = -0.3  # and of its class's weight, so that rare classes count
 FEWEST_ENTRIES, LABELLED_SHARE, MANY_ENTRIES = 20, 0.6, 200
-MOST_ANCHORS, ANCHOR_CONFIDENCE, ANCHOR_WEIGHT = 500, 0.9, 0.5
+MOST_ANCHORS, ANCHOR_CONFIDENCE, ANCHOR_WEIGHT = 500, 0.7, 0.5
 
 
 def is_sample(graph: ZoneGraph, entries: Entries) -> bool:

@@ -30,6 +30,8 @@ PENALTY_UNIT = 10.0
 SCALES = {"symbols": 1.3, "kinds": 1.2, "constant": 0.5}  # beside the embedding, which has length 1
 SURE = 0.9  # an answer that shape and neighbours may learn from
 OWN_CLASS = 0.99  # the probability that a class file's own words and symbols give
+TIE = 0.01  # where all classes are this close, nothing tells them apart
+LEAST_CONTEXT = 0.4  # shape and neighbours give a class only if it is this likely
 COPY_WEIGHT = 4.0  # of each labelled zone of the same entry, where the model's own answer weighs 1
 
 
@@ -90,6 +92,10 @@ class Auto(Model):
             chosen = chosen if is_sample else examples.with_anchors(chosen, graph, entries, prior)
             chosen = replace(chosen, weights=chosen.weights * np.float32(PENALTY_UNIT / self.settings.penalty))
             tables = self._tables(read, NGRAM_COLUMNS)
+            if not is_sample:  # corrections must not teach what holds for all entries, or for all of a known use
+                del tables["constant"]
+                if self._class_map(graph).is_exact:
+                    del tables["kinds"]
             self._learner, without_fold = Learner.fit(tables, prior, chosen, TRUSTS if is_sample else TRUSTS[:1])
             answers = self._learner.probabilities(tables, prior)
             for fold, learner in without_fold.items():
@@ -127,7 +133,8 @@ class Auto(Model):
         explanations = [
             self._explanation(explained[entry], read.own_evidence.get(entry), *how) for entry, *how in cases
         ]
-        return Answers(_spread(found), found[:, -1], explanations, case_of_row)
+        is_guess = (np.ptp(found[:, :-1], axis=1) < TIE) | (by_context[rows] & (found.max(axis=1) < LEAST_CONTEXT))
+        return Answers(_spread(found), np.maximum(found[:, -1], is_guess), explanations, case_of_row)
 
     def state(self) -> State:
         """Give all that `fit` learned. The knowledge is not part of it."""
@@ -216,7 +223,9 @@ class Auto(Model):
         if by_votes:
             return Explanation(evidence="the labels of other zones of its legend entry")
         if by_context:
-            return Explanation(evidence="its shape and neighbours", doubt="only its shape and neighbours tell")
+            return Explanation(
+                "its shape and neighbours", (), (), "only its shape and neighbours tell", known.why_no_class
+            )
         if own_evidence:
             return known._replace(evidence=own_evidence, doubt=None)
         return known._replace(
