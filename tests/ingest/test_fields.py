@@ -218,7 +218,7 @@ def test_a_plan_remembers_its_options_until_they_are_changed(dataset, sql, save)
     path.with_suffix(".prj").unlink()
     [plan] = dataset.ingest(path).plans
     assert (plan.state, len(before), sql(ALL)) == ("unchanged", 25, before)
-    assert "--label-field K" in plan.notes[0] and "--where" in plan.notes[0]
+    assert "--label-field K" in plan.notes[0] and "--where \"S <> 'AG'\"" in plan.notes[0]
     dataset.ingest(path, where="none", region_field="none", label_field="auto")
     dataset.ingest(path)
     assert sql("SELECT region, label, count(zone_id) FROM zoneclf.zones GROUP BY 1, 2") == [("a", None, 30)]

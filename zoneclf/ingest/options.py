@@ -60,4 +60,9 @@ def as_arguments(options: Mapping[str, Any]) -> str:
     for key, values in options.items():
         for value in values if isinstance(values, list | tuple) else [values] if values else []:
             words += [flag(key), *([] if value is True else [str(value)])]
-    return shlex.join(words)
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """Put a SQL condition in double quotes where that is safe, as its own single ones would become unreadable."""
+    return f'"{word}"' if "'" in word and not set(word) & set('"$`\\!') else shlex.quote(word)
