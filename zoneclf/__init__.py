@@ -7,7 +7,7 @@ from zoneclf.errors import InputError, ZoneclfError
 if TYPE_CHECKING:
     from zoneclf.pipeline import Dataset
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Dataset", "InputError", "ZoneclfError", "__version__"]
 
 

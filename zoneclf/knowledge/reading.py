@@ -21,7 +21,7 @@ from zoneclf.knowledge.weights import Encoder
 
 # How far the n-grams and the encoder are trusted, and the n-grams alone. These calibrate the probabilities on real
 # legends, none of which is among the examples. `python -m benchmarks.accuracy DATA calibrate` fits them.
-TERM_TRUST, HEAD_TRUST, LONE_TERM_TRUST = 0.5, 0.52, 0.8
+TERM_TRUST, HEAD_TRUST, LONE_TERM_TRUST = 0.53, 0.48, 0.8
 
 SURE_OPENING = 0.9  # the probability of one broad class at which a text is not read on
 STATING = (0.5, 0.8)  # the same for a clause: from stating no use to stating one

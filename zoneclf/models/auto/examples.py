@@ -12,10 +12,11 @@ from zoneclf.models.validation import region_folds
 
 FOLDS = 4
 NEVER_HELD_OUT = -1
-ZONES_POWER = 0.25  # an entry weighs as this power of its zones
-CLASS_POWER = -0.3  # and of its class's weight, so that rare classes count
+ZONES_POWER = 0.45  # an entry weighs as this power of its zones
+CLASS_POWER = -0.35  # and of its class's weight, so that rare classes count
 FEWEST_ENTRIES, LABELLED_SHARE, MANY_ENTRIES = 20, 0.6, 200
-MOST_ANCHORS, ANCHOR_CONFIDENCE, ANCHOR_WEIGHT = 500, 0.7, 0.5
+MOST_ANCHORS, ANCHOR_CONFIDENCE = 500, 0.8
+CORRECTION_WEIGHT, ANCHOR_WEIGHT = 3, 1  # a correction must be learned from its one example
 
 
 def is_sample(graph: ZoneGraph, entries: Entries) -> bool:
@@ -68,7 +69,10 @@ def with_anchors(examples: Examples, graph: ZoneGraph, entries: Entries, prior: 
     left = np.setdiff1d(_beside_labels(graph, entries), examples.rows)
     left = left[prior[left, :-1].max(axis=1) >= ANCHOR_CONFIDENCE]
     left = left[np.argsort(entries.zones[left])][:MOST_ANCHORS]
-    rows, weights = np.r_[examples.rows, left], np.r_[examples.weights, np.full(len(left), ANCHOR_WEIGHT, "f4")]
+    rows, weights = (
+        np.r_[examples.rows, left],
+        np.r_[examples.weights * CORRECTION_WEIGHT, np.full(len(left), ANCHOR_WEIGHT, "f4")],
+    )
     return Examples(rows, np.vstack([examples.targets, prior[left]]), weights, np.full(len(rows), NEVER_HELD_OUT))
 
 

@@ -32,6 +32,7 @@ class Examples:
     targets: Floats
     weights: Floats
     folds: Indices
+    regions: Indices | None = None  # where given, each region's own habits of labelling are learned, and then dropped
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,9 @@ class Learner:
         shards, chosen = -(-len(offsets) // SHARD_EXAMPLES), slice(None)
         for shard in (np.arange(first, len(offsets), shards) for first in range(shards)):
             products = kernel([table[examples.rows[shard]] for table in tables.values()])
+            if examples.regions is not None:  # a random effect: of the region, and of the region on each kind
+                own_region = np.equal.outer(examples.regions[shard], examples.regions[shard])
+                products += own_region * (1 + 2 * kernel([tables["kinds"][examples.rows[shard]]]))
             held_out = offsets[shard].copy()
             for place, fold in enumerate([*folds, None]):
                 if fold is None and len(trusts) > 1 and chosen == slice(None):

@@ -26,8 +26,9 @@ MOST_ZONES = 30_000  # that training reads besides its examples
 VALIDATION_ZONES = 8000
 NGRAM_COLUMNS = 2**14
 TRUSTS = (1.0, 0.5, 0.0)  # in the knowledge, of which a sample of labels chooses one
-PENALTY_UNIT = 10.0
-SCALES = {"symbols": 1.3, "kinds": 1.2, "constant": 0.5}  # beside the embedding, which has length 1
+NAME_LABELS = 40  # the reading of a class from its name counts as much as this many labels
+PENALTY_UNIT = 6.0
+SCALES = {"embedding": 1.2, "symbols": 1.5, "kinds": 0.9, "constant": 0.5}  # the length of each kind of feature
 SURE = 0.9  # an answer that shape and neighbours may learn from
 OWN_CLASS = 0.99  # the probability that a class file's own words and symbols give
 TIE = 0.01  # where all classes are this close, nothing tells them apart
@@ -83,20 +84,22 @@ class Auto(Model):
         entries, prior = read.entries, read.prior
         self._centre = entries.vectors.sum(axis=0) / np.float32(len(entries.vectors) + 1)
         folds, by_region = examples.folds_of(graph, entries, self.seed)
-        chosen, is_sample = (
-            examples.labelled(graph, entries, folds, self.settings.examples),
-            examples.is_sample(graph, entries),
-        )
+        chosen = examples.labelled(graph, entries, folds, self.settings.examples)
+        is_sample, is_exact = examples.is_sample(graph, entries), self._class_map(graph).is_exact
         self._learner, answers, held_out = Learner(1.0, {}), prior, prior.copy()
         if len(chosen.rows):
-            chosen = chosen if is_sample else examples.with_anchors(chosen, graph, entries, prior)
+            tables, trusts = self._tables(read, NGRAM_COLUMNS), list(TRUSTS)
+            if not is_sample:
+                # Corrections must not teach what holds for all entries, or for all of a use whose class is certain.
+                tables = {
+                    name: tables[name] for name in tables if name != "constant" and (name != "kinds" or not is_exact)
+                }
+                trusts = [1.0 if is_exact else NAME_LABELS / (NAME_LABELS + len(chosen.rows))]
+                chosen = examples.with_anchors(chosen, graph, entries, prior)
+            elif by_region:
+                chosen = replace(chosen, regions=graph.regions[entries.zones[chosen.rows]])
             chosen = replace(chosen, weights=chosen.weights * np.float32(PENALTY_UNIT / self.settings.penalty))
-            tables = self._tables(read, NGRAM_COLUMNS)
-            if not is_sample:  # corrections must not teach what holds for all entries, or for all of a known use
-                del tables["constant"]
-                if self._class_map(graph).is_exact:
-                    del tables["kinds"]
-            self._learner, without_fold = Learner.fit(tables, prior, chosen, TRUSTS if is_sample else TRUSTS[:1])
+            self._learner, without_fold = Learner.fit(tables, prior, chosen, trusts)
             answers = self._learner.probabilities(tables, prior)
             for fold, learner in without_fold.items():
                 held_out[folds == fold] = learner.probabilities(tables, prior)[folds == fold]
@@ -105,7 +108,7 @@ class Auto(Model):
         entry_keys = graph.keys[entries.zones][entries.of_zone]
         self._blank, self._coded = (Context.fit(graph, classes, keys >> 8) for keys in (graph.keys, entry_keys))
         if not (is_sample and by_region):
-            return FitReport(calibrated=not is_sample and self.settings.knowledge and self._class_map(graph).is_exact)
+            return FitReport(calibrated=not is_sample and self.settings.knowledge and is_exact)
         checked = graph.labelled[:VALIDATION_ZONES]
         unlabelled = graph.hide_labels(graph.labelled)
         return FitReport(HeldOut(kept[checked], _spread(self._by_zone(unlabelled, entries, held_out)[0][checked])))
@@ -190,7 +193,7 @@ class Auto(Model):
         texts, rows = distinct(entries.texts if self.settings.ngrams else [""] * len(entries.texts))
         by_kind = np.pad(read.known.joined, [(0, 0), (0, 1)])[:, [columns.get(name, -1) for name in self._kinds]]
         return {
-            "embedding": vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6),
+            "embedding": vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6) * SCALES["embedding"],
             "ngrams": text_terms(texts, ngram_columns)[rows],
             "symbols": symbol_terms(entries.symbols) * np.float32(SCALES["symbols"]),
             "kinds": np.sqrt(by_kind) * np.float32(SCALES["kinds"]),
