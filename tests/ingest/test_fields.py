@@ -15,6 +15,7 @@ from zoneclf.errors import InputError
 from zoneclf.ingest.fields.choice import choose
 from zoneclf.ingest.fields.columns import Column, is_code
 from zoneclf.ingest.fields.evidence import Evidence, name_hints
+from zoneclf.ingest.fields.roles import DEFAULT_FIELDS
 from zoneclf.pipeline.ingest import inspect
 
 LEGEND = {
@@ -93,13 +94,13 @@ def test_a_description_follows_the_name_and_symbols_alone_are_found(read, save):
     assert rows == list(zip(NAMES, purposes, strict=True))
     assert read(save(zones(**JUNK, zon_new=SYMBOLS))).rows == [(symbol, None) for symbol in SYMBOLS]
     assert read(save(zones(F1=[1, 2, 3], F2=NAMES[:3])), NAMED).rows == [(None, name) for name in NAMES[:3]]
-    assert read(save(zones(Name=SYMBOLS, WHAT=NAMES)), NAMED).rows == RIGHT
+    assert read(save(zones(Name=SYMBOLS, WHAT=NAMES))).rows == RIGHT
 
 
 @pytest.mark.parametrize("copies", [1, 5])
-@pytest.mark.parametrize("entries", [3, 6])
+@pytest.mark.parametrize("entries", [slice(2), slice(-2, None), slice(-3, None), slice(None)])
 def test_a_small_map_whose_zones_lie_in_blocks(read, save, entries, copies):
-    rows = [entry for entry in list(LEGEND.items())[-entries:] for _ in range(copies)]
+    rows = [entry for entry in list(LEGEND.items())[entries] for _ in range(copies)]
     symbols, names = zip(*rows, strict=True)
     assert read(save(zones(F1=range(len(rows)), F2=symbols, F3=names)), NAMED).rows == rows
 
@@ -114,9 +115,26 @@ def test_names_of_sites_do_not_pass_for_the_wording_of_symbols(read, save):
     assert read(save(zones(F1=sites, F2=symbols)), NAMED).rows == [(symbol, None) for symbol in symbols]
 
 
-def test_a_field_called_text_stays_the_text_unless_another_says_more(read, save):
+def test_a_text_of_codes_is_joined_by_a_field_that_says_more(read, save):
     assert read(save(zones(text=SYMBOLS, floors=JUNK["FLOORS"]))).rows[0] == ("R-1", "R-1")
-    assert read(save(zones(Text=SYMBOLS, Layer=NAMES)), (*NAMED, "text")).rows[0] == ("R-1", NAMES[0], None)
+    assert read(save(zones(Text=SYMBOLS, Layer=NAMES)), (*NAMED, "text")).rows[0] == ("R-1", NAMES[0], "R-1")
+    assert read(save(zones(symbol=SYMBOLS, text=SYMBOLS, use=NAMES)), ("name", "text")).rows[0] == (None, "R-1")
+
+
+def test_the_default_fields_keep_their_roles_whatever_they_hold(read, save):
+    rng = random.Random(13)
+    kinds = [SYMBOLS, NAMES, [f"t{n}" for n in range(30)], [f"{n}.125" for n in range(30)], [None] * 29 + ["-"]]
+    kinds += [values for values in JUNK.values() if isinstance(values[0], str)]
+    for _ in range(30):
+        roles = rng.sample(["id", "region", "symbol", "name", "text"], rng.randint(1, 5))
+        defaults = {DEFAULT_FIELDS[role]: rng.choice(kinds) for role in roles}
+        others = {f"F{n}": rng.choice([SYMBOLS, NAMES, *kinds]) for n in range(rng.randint(0, 2))}
+        rows = read(zones(**defaults, **others), roles).rows
+        for role, values, held in zip(roles, zip(*rows, strict=True), defaults.values(), strict=True):
+            if role == "text" and (others or "name" in roles) and "symbol" not in roles:
+                assert all(own in text for own, text in zip(held, values, strict=True) if own)
+            else:
+                assert list(values) == held
 
 
 def test_the_municipality_becomes_the_region_and_a_county_does_not(save):
@@ -170,6 +188,9 @@ assert not sys.modules.keys() & {{"torch", "onnxruntime", "zoneclf.embedding.enc
     ("columns", "role"),
     [
         ({"code": SYMBOLS, "label": NAMES}, "name"),
+        ({"text": NAMES, "label": ["yes", "no", "no"] * 10}, "label"),
+        ({"symbol": SYMBOLS, "text": NAMES, "label": ["H1", "H2", "S1", "P1", "L1", "L2"] * 5}, "label"),
+        ({"text": NAMES, "label": [True, False, False] * 10}, "label"),
         ({"label": SYMBOLS, "descr": NAMES}, "symbol"),
         ({"label": SYMBOLS}, "symbol"),
         ({"text": NAMES, "LABEL": [f"{n}{['MN', 'U', 'ZL'][n % 3]}" for n in range(30)]}, None),

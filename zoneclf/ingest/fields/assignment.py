@@ -158,15 +158,22 @@ class _Assigner:
     def choose(self) -> None:
         """Fill the open roles by the values."""
         chosen = self._chosen(self._open_roles())
-        used = {name for fields in chosen.values() for name in fields}
-        if chosen.keys() & WORDED_ROLES and (text := self.defaults.get("text")) and text not in used:
-            is_junk = self.sample[text].values and not self.sample[text].is_usable
-            chosen["text"] = [*chosen.get("text", []), *([] if is_junk else [text])]
-        for role, field in self.defaults.items():
-            is_replaced = role not in WORDED_ROLES or chosen.keys() & WORDED_ROLES
-            if field in used and is_replaced and role not in chosen and f"{role}_field" not in self.options:
-                chosen[role] = []  # the field plays another role
-        self.found |= chosen
+        names = chosen.pop("name", [])
+        worded = [*names, *chosen.pop("text", [])]
+        self.found |= chosen | (self._beside_defaults(worded, names) if worded else {})
+
+    def _beside_defaults(self, worded: list[str], names: list[str]) -> Choice:
+        """Share the chosen wordings out to name and text, so that the default fields keep their own roles."""
+        text = self.defaults.get("text")
+        if (name := self._filled_default("name")) and "name_field" not in self.options:
+            names = [name] if name in worded else []  # otherwise it names the zone, but does not lead its text
+        names = [each for each in names if each != text]
+        texts = [each for each in dict.fromkeys([*worded, *listed(text)]) if each not in names]
+        return {role: fields for role, fields in (("name", names), ("text", texts)) if fields}
+
+    def _filled_default(self, role: str) -> str | None:
+        field = self.defaults.get(role)
+        return field if field and any(self.sample[field].texts) else None
 
     def _in_roles(self) -> Choice:
         """Give the layer's fields that play each role so far."""
@@ -184,16 +191,19 @@ class _Assigner:
         roles -= {role for role, found in self.found.items() if found}
         if "name" not in roles and fields["name"]:
             roles.discard("text")
-        if "text" not in roles or (fields["text"] and self._free(fields, ()) and self._is_worded(fields["text"][0])):
+        if "text" not in roles or (fields["text"] and self._free(fields, ()) and self._is_whole(fields["text"][0])):
             roles -= set(WORDED_ROLES)
-        if fields["symbol"] and self._free(fields, ()) and self.sample[fields["symbol"][0]].is_usable:
+        if fields["symbol"] and self._free(fields, ()) and any(self.sample[fields["symbol"][0]].texts):
             roles.discard("symbol")
         if fields["region"] or (self.memory.is_known and set(self.memory.fields or self.fields) >= set(self.fields)):
             roles.discard("region")  # regions are part of the keys of supplied tables, so a stored plan keeps its own
         return roles
 
-    def _is_worded(self, field: str) -> bool:
-        column = self.sample[field]
+    def _is_whole(self, text: str) -> bool:
+        """Tell a text that needs no other field: it is in words, or its file is laid out for zoneclf."""
+        column = self.sample[text]
+        if any(column.texts) and self.defaults.keys() & {"id", "symbol"}:
+            return True
         return column.is_usable and column.code_share < 1 / 2 and 2 * column.filled > len(column.rows)
 
     def _free(self, fields: Choice, open_roles: Collection[str]) -> list[str]:

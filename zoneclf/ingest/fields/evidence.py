@@ -115,6 +115,7 @@ class Evidence:
     def _symbol(self, column: Column, lead: Column | None) -> Features:
         if lead and (len(lead.values) == 1 or _fill(lead) < 1 / 2):
             lead = None  # too little to compare the codes with
+        paired = _one_to_one(column, lead) ** 2 * _fill(column) if lead else 0
         return {
             "codes": column.code_share,
             "known_symbols": self._known(column) * _fill(column),
@@ -123,8 +124,8 @@ class Evidence:
             "long_numbers": column.mean(bool(re.search(r"\d{4}", value)) for value in column.common),
             "has_wording": float(lead is not None),
             "determines_wording": column.determines(lead) ** 2 * _fill(column) if lead else 0,
-            "one_to_one": _one_to_one(column, lead) ** 2 * _fill(column) if lead else 0,
-            "lies_apart": self._spread(column)[0],
+            "one_to_one": paired,
+            "lies_apart": self._spread(column)[0] * (1 - paired),  # codes that pair off with uses lie as those do
             "filled": _fill(column),
             "unique": _unique(column),
             **_hinted(column, "symbol", "zoning", "municipality", "other_place", "other_use", "record"),

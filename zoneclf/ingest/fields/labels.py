@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from zoneclf.ingest.fields.columns import Column
 
 FEW_CLASSES, MANY_CLASSES = 4, 12
+_ANSWERS = {"yes", "no", "true", "false"}
 ENTRIES_A_CLASS = 1.5  # classes gather legend entries, while captions repeat them
 
 
 def holds_classes(label: Column, defaults: Collection[str], legend: Callable[[], Sequence[Column]]) -> bool:
     """Judge the field `label`. `defaults` lists the roles with a default field; `legend` finds symbol and wordings."""
     count = len(label.values)
-    if _are_known_classes(label):
+    if _are_known_classes(label) or set(map(str.casefold, label.values)) <= _ANSWERS:
         return True
     if count > MOST_CLASSES or not label.is_usable:
         return False
@@ -36,8 +37,10 @@ def holds_classes(label: Column, defaults: Collection[str], legend: Callable[[],
     rows = zip(label.rows, *(column.stems.rows for column in others), strict=True)
     if len({row for row in rows if row[0] >= 0}) >= ENTRIES_A_CLASS * count:
         return True
-    if is_numbered or count > MANY_CLASSES:
+    if count > MANY_CLASSES:
         return "text" in defaults and not is_numbered
+    if is_numbered:
+        return "symbol" in defaults
     # Captions would be the codes or the wordings that the legend lacks.
     has_like = any((column.code_share > 1 / 2) == (label.code_share > 1 / 2) for column in others)
     return has_like or not others or bool({"symbol", "text"} & set(defaults))
