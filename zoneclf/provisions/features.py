@@ -166,6 +166,7 @@ def _wording(document: Document, start: int, position: int, end: int) -> Feature
         "leads_section": not block.is_heading and (start < position or block.opens_section),
         "column_heads": sum(bool(ANY_SYMBOL.fullmatch(cell)) for cell in block.words[:200].split("\t")) > 1,
         "ends_list": bool(follows_peer and block.is_title and block.words[-1:] != ":"),
+        "in_report": block.in_report,
         "bare": len(body) < 2 + (end == position + 1) and len(words) < 12,
         "length": math.log1p(min(len(body), _WORDS_READ)),
         "purpose": bool(pattern("purpose").search(fold(" ".join(words[:50])))),

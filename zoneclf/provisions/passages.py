@@ -87,7 +87,7 @@ def _parts(document: Document, found: Sequence[Opening], belief: Beliefs, alone:
         and each.mention.strength >= min(1, best.mention.strength)
         and not each.features["title_says_more"]
         and each.features["kinds_listed"] <= best.features["kinds_listed"]
-        and not any(each.features[name] for name in ("bare", "aside", "ends_list"))
+        and not any(each.features[name] for name in ("bare", "aside", "ends_list", "in_report"))
     ]
     titles = (each for each in plausible if each.position < best.position < each.end)
     best = next((each for each in titles if length(each.position + 1, best.position) < 30), best)
@@ -102,7 +102,8 @@ def _parts(document: Document, found: Sequence[Opening], belief: Beliefs, alone:
         elif states_purpose(each) > 0.5 + each.features["aside_above"] and not best.features["title"]:
             statements.append(each)
         elif states_purpose(each) > 0.9 and each.features["family_coverage"] >= 0.5:
-            statements += [each] * (length(each.start, each.end) > 12 or not best.features["purpose"])
+            is_prose = any(not block.is_heading and "." in block.words for block in document.blocks[each.position : each.end][:2])
+            statements += [each] * (is_prose and not document.blocks[each.position].line.columns)
     parts = [best, *sections[:1]]
     for each in statements:
         if len(parts) < 3 - best.features["title"] and all(

@@ -106,7 +106,7 @@ class Document:
         places = defaultdict(list)
         for position, (block, mentions) in enumerate(zip(self.blocks, self.mentions, strict=True)):
             has_purpose = bool(mentions and pattern("purpose").search(fold(block.words[:200])))
-            signs = block.is_heading + block.opens_section + block.line.prominent + has_purpose
+            signs = block.is_heading + block.opens_section + block.line.prominent + has_purpose - 2 * block.in_report
             for district, mention in mentions.items():
                 places[district].append((-2 * mention.strength - signs - (mention.start < 30), position, mention))
         extent, openings = cache(self._extent), {}
@@ -154,9 +154,8 @@ class Document:
     def _heads_next(self, position: int, districts: Container[District]) -> bool:
         """Tell whether a block is the title of the next, and of no district but these."""
         title, block = self.blocks[position : position + 2]
-        stands_out = title.opens_section or (
-            (title.line.prominent or title.words.isupper()) and title.words[-1:] != "."
-        )
+        is_sentence = title.words.endswith(".") and not (title.opens_section and title.length < 5)
+        stands_out = (title.opens_section or title.line.prominent or title.words.isupper()) and not is_sentence
         is_anothers = any(each.strength >= 1 and one not in districts for one, each in self.mentions[position].items())
         is_peer = block.opens_section or position in block.closes or title.look == block.look
         return title.is_heading and stands_out and not (is_anothers or is_peer or title.line.level == 0)

@@ -51,6 +51,7 @@ class Block:
     words: str
     line: Line
     is_symbols: bool = False  # holds nothing but symbols
+    in_report: bool = False  # stands in the plan's explanatory report
     section: str | None = None
     parent: int | None = None  # the block whose number or level it stands under
     closes: list[int] = field(default_factory=list)  # the blocks whose parts end where this one starts
@@ -118,7 +119,24 @@ def read_blocks(lines: Sequence[Line], symbols: Symbols) -> list[Block]:
         outline = [*outline[:depth][-_OPEN_LISTS:], *((marker, position) for marker in [*level, *markers])]
         named = (marker.text for marker, _ in reversed(outline) if marker.text and not marker.is_item)
         block.section = " ".join(next(named, "").split()).rstrip(" .:-–—") or None
+    _mark_report(blocks)
     return blocks
+
+
+def _mark_report(blocks: Sequence[Block]) -> None:
+    """Mark what follows the title of an explanatory report, up to that of the binding part or the next division."""
+    title = None
+    for position, block in enumerate(blocks):
+        words = fold(block.words) if block.length < 6 and block.is_title else ""
+        is_division = all(marker.style != "dotted" for marker in block.markers)
+        if title is None and is_division and pattern("report").match(words):
+            title = position
+        elif (title in block.closes and block.is_title) or (is_division and pattern("binding").fullmatch(words)):
+            title = None
+        block.in_report = title is not None
+    if sum(block.in_report for block in blocks) > 0.95 * len(blocks):  # the title was only on the cover
+        for block in blocks:
+            block.in_report = False
 
 
 def _repeats_title(block: Block, outline: Iterable[tuple[Marker, Block]]) -> bool:

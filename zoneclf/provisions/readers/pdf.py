@@ -87,8 +87,8 @@ def _is_scan(page: Any, least_lines: int) -> bool:
 
     width, height = page.get_size()
     bounds = [each.get_bounds() for each in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], max_depth=3)]
-    is_covered = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds) > 0.25 * width * height
-    if not is_covered and raw.FPDFPage_CountObjects(page) < 300:
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds) / (width * height or 1)
+    if covered < 0.02 * least_lines and raw.FPDFPage_CountObjects(page) < 300:
         return False
     pixels = page.render(scale=500 / max(width, height, 1)).to_numpy()[..., :3].astype(np.int16)
     darkness = np.median(pixels, axis=(0, 1)) - pixels

@@ -184,7 +184,7 @@ class Sample:
             symbols = {
                 word.strip("(),.“”") for zone in listed + self._undefined for word in [*zone.symbol.split(), zone.kind]
             }
-            symbols.update(self._zone_word.split(), self._zone_word.upper().split())
+            symbols.update(["Toelichting", "Regels"], self._zone_word.split(), self._zone_word.upper().split())
             self._translate(
                 lambda text: " ".join(
                     word
@@ -490,13 +490,18 @@ class Sample:
         self._add(self._filler(2))
 
     def _report(self) -> None:
+        """Add an explanatory report, which may have a title that the ranker knows."""
         self._heading(self._phrase("asides"))
-        has_headings = self._chance(0.4)
+        has_headings, is_titled = self._chance(0.6), self._chance(0.5)
+        if is_titled:
+            self._add("Toelichting", bold=True, level=1)
         for n, zone in enumerate(self._zones + self._undefined, 1):
-            if has_headings and self._chance(0.4):
-                self._add(f"{self._sections}.1.{n} {zone.name}", bold=True, level=3)
+            if has_headings and self._chance(0.4 + 0.5 * is_titled):
+                self._add(f"{self._sections}.1.{n} {zone.name} {zone.symbol * self._chance(0.3)}".strip(), bold=True, level=3)
                 self._add(f"{self._filler(2)} {self._statement(zone)} {self._filler(3)}")
             elif self._chance(0.5) and zone in self._zones:
                 self._add(
                     f"{self._filler(2)} {self._phrase('states', self._called(zone), zone.name)} {self._filler(3)}"
                 )
+        if is_titled:
+            self._add("Regels", bold=True, level=1)
