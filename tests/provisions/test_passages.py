@@ -529,3 +529,33 @@ def test_french_layouts(layout):
     text = "\n".join(layout.format(symbol=symbol, tag=tag) for symbol, tag in tags.items())
     check(text, tags)
     check(text, {"AU": None})
+
+
+def test_a_purpose_after_a_preamble_comes_first():
+    text = f"*Section 3 Flood District (FP)\nA. Authority. {RULES * 6}\nB. Purpose. Meadows alpha.\nC. Uses. Hay beta."
+    passage = passages(text, "FP")["FP"].text
+    assert passage.startswith("B. Purpose. Meadows alpha. Section 3 Flood District")
+    assert passage.endswith("two acres. C. Uses. Hay beta.")
+
+
+def test_the_explanatory_report_does_not_win():
+    text = """
+    *C. Textliche Festsetzungen
+    *§ 1 Art der baulichen Nutzung
+    (1) Die mit WA gekennzeichneten Bereiche werden als Allgemeines Wohngebiet alpha festgesetzt.
+    *D. Begründung
+    *D.1.1. Allgemeines Wohngebiet (WA)
+    Das Gebiet dient dem Wohnen omega, weil in der Stadt seit Jahren Wohnungen für Familien fehlen.
+    """
+    check(text, {"WA=Allgemeines Wohngebiet": "alpha"})
+
+
+def test_a_document_in_a_language_whose_words_are_unknown():
+    uses = {"AK": "kerrostalojen alpha", "TY": "teollisuuden beta", "VP": "puistojen omega", "LP": "autojen gamma"}
+    legend = "\n".join(f"{symbol} korttelialue" for symbol in uses)
+    rules = "Rakennukset on sijoitettava tontille niin, että niiden väliin jää riittävästi vapaata tilaa."
+    own = (
+        f"*Pykälä {n} Kortteli {symbol}\nAlue on {use} käytössä. {rules}"
+        for n, (symbol, use) in enumerate(uses.items(), 2)
+    )
+    check("\n".join(["*Pykälä 1 Merkinnät", legend, *own]), {"AK": "alpha", "TY": "beta", "LP": "gamma", "KL": None})

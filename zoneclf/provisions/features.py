@@ -156,11 +156,11 @@ def _wording(document: Document, start: int, position: int, end: int) -> Feature
     above = (document.blocks[n].words for n in (parent, *range(start, position)) if n is not None)
     context = fold(" ".join(f"{each[:100]} {each[-100:]}" for each in above))
     at_once = " ".join(words[: block.length + 12]) if block.is_heading else block.words[:250]
-    follows_peer = position and last.is_title and last.look == block.look and not block.line.columns
+    follows_peer = position and last.is_title and last.look == block.look and not block.is_row
     follows_peer = follows_peer and (last.markers or document.mentions[position - 1] or any_symbols(last, last.words))
     return {
-        "heading": block.is_heading and not block.line.columns,
-        "title": block.is_heading and (block.line.prominent or block.opens_section or block.words.isupper()),
+        "heading": block.is_heading and not block.is_row,
+        "title": block.is_heading and (block.stands_out or block.opens_section),
         "prominent": block.line.prominent,
         "numbered_section": block.opens_section,
         "leads_section": not block.is_heading and (start < position or block.opens_section),

@@ -19,6 +19,7 @@ WEIGHTS = Path(__file__).with_name("ranker.toml")
 LEAST_CONFIDENCE = 0.5
 _LEAST_MARGIN = 0.1  # over the likeliest section that is left out
 _SHORT_WORDS = 120  # the most words in a statement of purpose
+_LEAD_WORDS = 60  # within which a passage should come to its purpose
 
 Beliefs = Mapping[Opening, float]
 
@@ -85,9 +86,12 @@ def _parts(document: Document, found: Sequence[Opening], belief: Beliefs, alone:
         for each in found
         if alone[each] > none
         and each.mention.strength >= min(1, best.mention.strength)
-        and not each.features["title_says_more"]
+        and (
+            each.mention.fit
+            or each.mention.strength >= max(one.strength for one in document.mentions[each.position].values())
+        )
         and each.features["kinds_listed"] <= best.features["kinds_listed"]
-        and not any(each.features[name] for name in ("bare", "aside", "ends_list", "in_report"))
+        and not any(each.features[name] for name in ("bare", "aside", "ends_list", "in_report", "title_says_more"))
     ]
     titles = (each for each in plausible if each.position < best.position < each.end)
     best = next((each for each in titles if length(each.position + 1, best.position) < 30), best)
@@ -102,28 +106,42 @@ def _parts(document: Document, found: Sequence[Opening], belief: Beliefs, alone:
         elif states_purpose(each) > 0.5 + each.features["aside_above"] and not best.features["title"]:
             statements.append(each)
         elif states_purpose(each) > 0.9 and each.features["family_coverage"] >= 0.5:
-            is_prose = any(not block.is_heading and "." in block.words for block in document.blocks[each.position : each.end][:2])
-            statements += [each] * (is_prose and not document.blocks[each.position].line.columns)
+            is_prose = any(
+                not block.is_heading and "." in block.words for block in document.blocks[each.position : each.end][:2]
+            )
+            statements += [each] * (is_prose and not document.blocks[each.position].is_row)
     parts = [best, *sections[:1]]
     for each in statements:
         if len(parts) < 3 - best.features["title"] and all(
             each.end <= part.start or part.end <= each.start for part in parts
         ):
             parts.append(each)
+    zones = (
+        each
+        for each in found
+        if each.features["class"] and each.features["title"] and each.position < best.position < each.end
+    )
+    if (best.district.symbol or "")[-1:].islower() and (zone := next(zones, None)):  # a sector shares its zone's rules
+        parts = [*(part for part in parts if states_purpose(part) >= 1), zone]
     return sorted(parts, key=lambda each: (not states_purpose(each), each.features["title"], each.end - each.start))
 
 
 def _text(document: Document, part: Opening, taken: Mapping[int, Opening]) -> str:
     """Give a section's words, without the sections of other districts that lie within it."""
-    words, position = [], part.start
+    texts, position = [], part.start
     while position < part.end:
-        other, text = taken.get(position), document.blocks[position].text
+        other, block = taken.get(position), document.blocks[position]
         if other and position > part.position and part.district not in document.mentions[other.position]:
             position = other.end
             continue
-        listed = document.blocks[position].words[part.mention.start : part.mention.end]
-        if position == part.position and len(listed) > 100:  # a long list would push the purpose out of the first words
-            text = text.replace(listed, " ".join([*listed.split()[:4], "…", *listed.split()[4:][-4:]]))
-        words += text.split()
+        listed = block.words[part.mention.start : part.mention.end] if position == part.position else ""
+        # A long list of symbols would push the purpose out of the first words.
+        short = " ".join([*listed.split()[:4], "…", *listed.split()[4:][-4:]]) if len(listed) > 100 else listed
+        texts.append((block, block.text.replace(listed, short).split()))
         position += 1
-    return " ".join(words)
+    labels = (n for n, (block, _) in enumerate(texts[:30]) if block.is_labelled_purpose)
+    label = 0 if part.features["purpose_at_once"] else next(labels, 0)
+    if sum(len(words) for _, words in texts[:label]) > _LEAD_WORDS:  # a preamble goes after the purpose
+        end = label + 1 + texts[label][0].is_title
+        texts = [*texts[label:end], *texts[:label], *texts[end:]]
+    return " ".join(word for _, words in texts for word in words)

@@ -131,13 +131,10 @@ class Document:
         # A numbered title covers the paragraphs after its first, unless it introduces a list.
         is_covered = blocks[start].markers and not (first.opens_section or blocks[start].words.endswith(":"))
         opened = start if is_covered else position
-        limit = min(
-            len(blocks), position + (_MOST_BLOCKS if first.is_title or blocks[opened].markers else _MOST_LOOSE_BLOCKS)
-        )
+        reach = _MOST_BLOCKS if first.is_title or blocks[opened].markers else _MOST_LOOSE_BLOCKS
+        limit = min(len(blocks), position + reach)
         # Numbered articles may run on under titles that have no number, so the first one does not end the section.
-        is_bare_title = (first.line.prominent or first.is_in_capitals or first.words.isupper()) and not (
-            first.markers or first.line.level
-        )
+        is_bare_title = first.stands_out and not (first.markers or first.line.level)
         for end in range(position + 1, limit):
             block = blocks[end]
             is_first_part = is_bare_title and end < position + 3 and blocks[end - 1].is_title
@@ -155,7 +152,7 @@ class Document:
         """Tell whether a block is the title of the next, and of no district but these."""
         title, block = self.blocks[position : position + 2]
         is_sentence = title.words.endswith(".") and not (title.opens_section and title.length < 5)
-        stands_out = (title.opens_section or title.line.prominent or title.words.isupper()) and not is_sentence
+        stands_out = (title.opens_section or title.stands_out) and not is_sentence
         is_anothers = any(each.strength >= 1 and one not in districts for one, each in self.mentions[position].items())
         is_peer = block.opens_section or position in block.closes or title.look == block.look
         return title.is_heading and stands_out and not (is_anothers or is_peer or title.line.level == 0)
@@ -163,13 +160,13 @@ class Document:
     def _is_sibling(self, position: int, later: int, offset: int, written: frozenset[str]) -> bool:
         """Tell whether a later block opens another zone's section, even that of a zone that the map lacks."""
         first, second, block = self.blocks[position], self.blocks[position + 1], self.blocks[later]
-        if (
-            later > position + 3
-            and first.is_heading
-            and block.look == second.look
-            and block.text[:25] == second.text[:25]
-        ):
+        is_numbered = any(marker.style != "-" for marker in first.markers)
+        if later > position + 3 and first.is_heading and block.text[:25] == second.text[:25]:
             return not first.markers  # the form that every section follows begins again
+        if not (is_numbered or first.is_title) and (
+            block.opens_section or (block.is_title and block.stands_out and not block.markers)
+        ):
+            return True  # a loose sentence does not reach past the next title
         if block.is_heading and self._repeats[block.words] > 2:  # a subheading of every section
             return False
         named = [(each.start, each.written) for each in self.mentions[later].values() if each.strength >= 1][:5]
@@ -178,14 +175,15 @@ class Document:
         if written & forms and not block.opens_section:  # the zone itself, or a sector of it
             return False
         lead, leads = word_before(first.words, offset), {word_before(block.words, start) for start, _ in named}
-        is_numbered = any(marker.style != "-" for marker in first.markers)
         if block.look != first.look:
             is_lesser = not (first.line.level or (is_numbered and first.line.text != first.words))
-            is_title = "" in leads or (block.is_heading and not first.is_heading)
-            return is_lesser and is_title and block.line.prominent and not block.markers
+            outranks = block.stands_out > first.stands_out and pattern("zone").search(fold(block.words[:100]))
+            is_title = ("" in leads and block.line.prominent and not block.markers) or (block.is_title and outranks)
+            return is_lesser and bool(is_title)
         these, those = (fold(each.words[:150]).split() for each in (first, block))
         if lead in leads or not (first.is_heading and block.is_heading):
-            return lead in leads or (these[:3] == those[:3] and len(these) > 3)
+            is_next_title = bool(named) and block.is_title and not (is_numbered or first.is_title)
+            return lead in leads or is_next_title or (these[:3] == those[:3] and len(these) > 3)
         is_large = bool(first.line.level or (first.line.style and first.line.page))
         is_new_title = is_large and later > position + 1 and self._repeats[block.words] < 2
         shares_word = any(len(word) > 3 and word in those for word in these[:1] + these[-1:])

@@ -87,6 +87,23 @@ class Block:
         """Whether it starts with words in capitals, and not only with a symbol."""
         return bool(re.search("[A-ZÀ-ÞА-Я]{5}", self.words[:30]))
 
+    @property
+    def is_row(self) -> bool:
+        """Whether it is a table's row, and not a title with a wide gap in it."""
+        is_title = self.words.count("\t") == 1 and (self.opens_section or self.is_in_capitals or self.line.prominent)
+        return "\t" in self.words and not is_title
+
+    @property
+    def is_labelled_purpose(self) -> bool:
+        """Whether it is, or begins with, a subheading such as `Purpose and intent`."""
+        label = re.split(r"[:.\t]", self.words[:60])[0].split()
+        return 0 < len(label) < 5 and bool(pattern("purpose").search(fold(" ".join(label))))
+
+    @property
+    def stands_out(self) -> bool:
+        """Whether its type or its capitals set it apart from the body."""
+        return self.line.prominent or self.is_in_capitals or self.words.isupper()
+
     @cached_property
     def look(self) -> tuple[object, ...]:
         """What siblings share."""
@@ -114,6 +131,12 @@ def read_blocks(lines: Sequence[Line], symbols: Symbols) -> list[Block]:
             continue
         blocks.append(block)
         depth = min((_depth(marker, block, outline) for marker in [*level, *markers[:1]]), default=len(outline))
+        if (
+            0 < depth < len(outline)
+            and outline[depth - 1][0].style == "level"
+            and outline[depth - 1][1] == outline[depth][1]
+        ):
+            depth -= 1  # the number of a heading takes its level with it
         block.parent = outline[depth - 1][1] if depth else None
         block.closes = [start for _, start in outline[depth:] if start != block.parent]
         outline = [*outline[:depth][-_OPEN_LISTS:], *((marker, position) for marker in [*level, *markers])]
@@ -154,6 +177,7 @@ def _depth(marker: Marker, block: Block, outline: Sequence[tuple[Marker, int]]) 
     kept = len(outline)
     for depth in reversed(range(len(outline))):
         earlier = outline[depth][0]
+        is_under_article = marker.style == "dotted" and earlier.style != "level" and not earlier.is_item  # Art. 7, 7.1
         if marker.style == "level":  # one of the same level may be a subheading, which only its wording tells
             is_lower = earlier.style == "level" and earlier.number > marker.number
             kept = depth if is_lower or marker.number == (0,) else kept
@@ -162,7 +186,9 @@ def _depth(marker: Marker, block: Block, outline: Sequence[tuple[Marker, int]]) 
                 return depth
             if not earlier.is_item and not (block.line.prominent or block.words.isupper() or not block.words):
                 break
-        elif marker.style == earlier.style and marker.number[: len(earlier.number)] == earlier.number:
+        elif (marker.style == earlier.style or is_under_article) and marker.number[
+            : len(earlier.number)
+        ] == earlier.number:
             return min(kept, depth + 1 if marker.number != earlier.number else kept)
         elif marker.style == earlier.style and marker.number > earlier.number:
             kept = depth
@@ -207,7 +233,9 @@ class _Markers:
     def _marker(self, text: str) -> Marker | None:
         for found in filter(None, (_NAMED.match(text), _NAMED_AFTER.match(text))):
             parts, word = found.groupdict(""), fold(found["word"] or "§")
-            is_reference = text[0].islower() or (re.match("[a-z]", text[found.end() :]) and found[0].strip()[-1] != ".")
+            is_reference = (text[0].islower() and (word not in self._known or len(found[0]) < len(text))) or (
+                re.match("[a-z]", text[found.end() :]) and found[0].strip()[-1] not in ".:-–"
+            )
             symbol = parts.get("symbol", "").strip(" .-")
             if (
                 word in self._words
@@ -249,6 +277,7 @@ def _joined(lines: Sequence[Line], markers: _Markers) -> Iterator[Block]:
             and not any(pieces)
             and (not block.markers or block.markers[0].style[-1:] in ".)")
             and line.level != 0
+            and not (line.level and current.line.level and line.level != current.line.level)
         ):
             # A number on a line of its own.
             current.markers[-1] = current.markers[-1]._replace(text=current.markers[-1].text.strip() + " ")

@@ -366,7 +366,7 @@ class Sample:
 
     def _table(self) -> None:
         self._heading(self._zone_word)
-        has_figures = self._chance(0.3)
+        has_figures, is_legend = self._chance(0.3), self._shows_symbols and self._chance(0.35)
         for zone in self._zones:
             cells = [
                 self._called(zone),
@@ -374,7 +374,7 @@ class Sample:
                 *["25 m", "40%"] * has_figures,
                 self._statement(zone),
             ]
-            self._add("\t".join(cells), zone.districts + zone.sectors)
+            self._add("\t".join([zone.symbol, zone.name] if is_legend else cells), zone.districts + zone.sectors)
 
     def _cards(self) -> None:
         self._heading(self._zone_word)
@@ -497,7 +497,9 @@ class Sample:
             self._add("Toelichting", bold=True, level=1)
         for n, zone in enumerate(self._zones + self._undefined, 1):
             if has_headings and self._chance(0.4 + 0.5 * is_titled):
-                self._add(f"{self._sections}.1.{n} {zone.name} {zone.symbol * self._chance(0.3)}".strip(), bold=True, level=3)
+                self._add(
+                    f"{self._sections}.1.{n} {zone.name} {zone.symbol * self._chance(0.3)}".strip(), bold=True, level=3
+                )
                 self._add(f"{self._filler(2)} {self._statement(zone)} {self._filler(3)}")
             elif self._chance(0.5) and zone in self._zones:
                 self._add(
