@@ -189,7 +189,8 @@ def test_line_numbers_and_struck_words_in_a_pdf(tmp_path):
     assert texts(write_pdf(tmp_path / "a.pdf", [figure])) == EXPECTED
 
 
-def test_a_title_in_the_margin_goes_before_its_text(tmp_path):
+@pytest.mark.parametrize("title_top", [0.9, 0.88])
+def test_a_title_in_the_margin_goes_before_its_text(tmp_path, title_top):
     uses = {"W2": "zweigeschossige Wohnbauten", "G": "Betriebe des Gewerbes", "L": "Äcker und Weiden"}
     body, titles = [], []
     for n, (symbol, use) in enumerate(uses.items()):
@@ -198,7 +199,7 @@ def test_a_title_in_the_margin_goes_before_its_text(tmp_path):
             "Im Übrigen gelten die allgemeinen Regeln dieses Reglements.",
         ]
         body += column([f"Art. {n + 1}", *lines], 0.3, 0.9 - 0.1 * n)
-        titles.append((0.05, 0.88 - 0.1 * n, f"Zone {symbol}"))
+        titles.append((0.05, title_top - 0.1 * n, f"Zone {symbol}"))
     found = texts(write_pdf(tmp_path / "a.pdf", [page(body + titles)]), uses)
     assert {symbol: [use for use in uses.values() if use in text] for symbol, text in found.items()} == {
         symbol: [use] for symbol, use in uses.items()

@@ -157,7 +157,7 @@ def _wording(document: Document, start: int, position: int, end: int) -> Feature
     context = fold(" ".join(f"{each[:100]} {each[-100:]}" for each in above))
     at_once = " ".join(words[: block.length + 12]) if block.is_heading else block.words[:250]
     follows_peer = position and last.is_title and last.look == block.look and not block.is_row
-    follows_peer = follows_peer and (last.markers or document.mentions[position - 1] or any_symbols(last, last.words))
+    is_entry = last.markers or document.mentions[position - 1] or any_symbols(last, last.words[:200])
     return {
         "heading": block.is_heading and not block.is_row,
         "title": block.is_heading and (block.stands_out or block.opens_section),
@@ -165,7 +165,7 @@ def _wording(document: Document, start: int, position: int, end: int) -> Feature
         "numbered_section": block.opens_section,
         "leads_section": not block.is_heading and (start < position or block.opens_section),
         "column_heads": sum(bool(ANY_SYMBOL.fullmatch(cell)) for cell in block.words[:200].split("\t")) > 1,
-        "ends_list": bool(follows_peer and block.is_title and block.words[-1:] != ":"),
+        "ends_list": bool(follows_peer and is_entry and block.is_title and block.words[-1:] != ":"),
         "in_report": block.in_report,
         "bare": len(body) < 2 + (end == position + 1) and len(words) < 12,
         "length": math.log1p(min(len(body), _WORDS_READ)),

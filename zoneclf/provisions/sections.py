@@ -78,7 +78,7 @@ class Document:
 
     def _find_names(self) -> None:
         """Add the districts' names. A symbol that is a word serves as one, as does what a legend writes beside it."""
-        given = {each: name for each in self.districts if (name := each.name or _as_name(each.symbol or ""))}
+        given = {each: text for each in self.districts if (text := each.name or _as_name(each.symbol or ""))}
         names = Names(self._legend() | given)
         for block, mentions in zip(self.blocks, self.mentions, strict=True):
             found = names.find(block.words[:150], is_heading=block.is_title and block.words[-1:] != ":")
@@ -134,7 +134,9 @@ class Document:
         reach = _MOST_BLOCKS if first.is_title or blocks[opened].markers else _MOST_LOOSE_BLOCKS
         limit = min(len(blocks), position + reach)
         # Numbered articles may run on under titles that have no number, so the first one does not end the section.
-        is_bare_title = first.stands_out and not (first.markers or first.line.level)
+        is_bare_title = (first.stands_out or first.length < 6) and not (
+            first.markers or first.line.level or first.is_row
+        )
         for end in range(position + 1, limit):
             block = blocks[end]
             is_first_part = is_bare_title and end < position + 3 and blocks[end - 1].is_title

@@ -1,46 +1,18 @@
-"""Joins a document's lines into blocks, and reads their numbering."""
+"""Joins a document's lines into blocks, and places them in its outline."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
 
 from zoneclf.knowledge.symbols import Symbols
 from zoneclf.knowledge.text import fold
-from zoneclf.provisions.readers.markup import numeral
+from zoneclf.provisions.readers.numbering import Marker, Markers, lists_kept
 from zoneclf.provisions.records import Line
 from zoneclf.provisions.vocabulary import pattern
 
-_ROMAN = {numeral(value, "I"): value for value in range(1, 90)}
-_END = r"(?:\s?(?::|\.(?!\d[\d.]*[),(])|[-–—](?=\s)|\))(?:\s?[-–—]\s)?|(?=\s|$))\s*"
-_NUMBER = r"\d{1,5}(?:[.-]\d{1,3}(?:[A-Z](?![^\W\d]))?){0,5}"
-_NAMED = re.compile(
-    rf"(?:(?P<word>[^\W\d_]{{3,14}})\.?\s?|§+\.?\s?)"
-    r"(?P<symbol>(?<=[\s.])\d?[A-Z]{1,4}[a-z]{0,2}[ .-]{0,3}(?=\d))?"
-    rf"(?:(?P<number>{_NUMBER})(?:[º°]|(?P<letter>[a-z]|\s?bis))?|(?<=\s)(?P<roman>[IVXL]{{1,7}})){_END}"
-)
-_NAMED_AFTER = re.compile(r"(?P<number>\d{1,4})\.?\s?(?:§\.?\s*|(?P<word>[^\W\d_]{3,10})$)")  # 12. § and 12. člen
-_DOTTED = re.compile(
-    rf"(?:[A-Z]\.)?(\d{{1,4}}(?:\.\d{{1,3}}){{1,6}}|\d{{1,3}}(?:-\d{{1,3}}[A-Z]?){{2,3}})(?:\.(?!\d)\s*|{_END})"
-)
-_ITEM = re.compile(
-    r"(\(?)(\d{1,4}|[A-Za-z]|[IVX]{2,5}|[ivx]{2,5})(\)|\.(?!\d)|\s?/(?=\s)|(?<=[IVX\d])\s[-–](?=\s)|(?=\t))\s*"
-)
-_BULLET = re.compile(r"[-–—•▪●○◦■□*·✓♦➢►>]\s*")
 _INLINE_ITEM = re.compile(r"(?<=[^\W\d]{3}[.;:]) (?=\d{1,2}\) ?\w)")
 _OPEN_LISTS = 40
-
-
-class Marker(NamedTuple):
-    """`§ 7.`, `Section 2.4.1` or `b)`. Markers of one list share a style."""
-
-    text: str
-    style: str
-    number: tuple[int, ...]
-    is_item: bool = False
-    symbol: str = ""  # the UA of `Article UA 1`
 
 
 @dataclass
@@ -107,35 +79,30 @@ class Block:
     @cached_property
     def look(self) -> tuple[object, ...]:
         """What siblings share."""
-        numbering = [
-            (marker.style, len(marker.number)) for marker in (self.markers[:1] if self.is_title else self.markers[-1:])
-        ]
-        return (
-            *numbering,
-            self.line.level,
-            self.line.prominent,
-            self.line.style,
-            self.is_in_capitals and not numbering,
-        )
+        markers = self.markers[:1] if self.is_title else self.markers[-1:]
+        numbering = [(marker.style, len(marker.number)) for marker in markers]
+        return *numbering, self.line.level, self.line.prominent, self.line.style, self.is_in_capitals and not markers
 
 
 def read_blocks(lines: Sequence[Line], symbols: Symbols) -> list[Block]:
     """Join wrapped lines, and place each block in the outline. `symbols` keeps `1.MN` from being read as an item."""
     blocks: list[Block] = []
     outline: list[tuple[Marker, int]] = []
-    for block in (part for whole in _joined(lines, _Markers(lines, symbols)) for part in _split_items(whole)):
+    for block in (part for whole in _joined(lines, Markers(lines, symbols)) for part in _split_items(whole)):
         position = len(blocks)
         level = [Marker("", "level", (block.line.level,))] if block.line.level is not None else []
         markers = [marker for marker in block.markers if marker.style != "-"]
         if markers and _repeats_title(block, ((marker, blocks[start]) for marker, start in reversed(outline))):
             continue
         blocks.append(block)
-        depth = min((_depth(marker, block, outline) for marker in [*level, *markers[:1]]), default=len(outline))
-        if (
-            0 < depth < len(outline)
-            and outline[depth - 1][0].style == "level"
-            and outline[depth - 1][1] == outline[depth][1]
-        ):
+        lists, stands_out = (
+            [each for each, _ in outline],
+            block.line.prominent or block.words.isupper() or not block.words,
+        )
+        depth = min(
+            (lists_kept(each, lists, stands_out=stands_out) for each in level + markers[:1]), default=len(lists)
+        )
+        if 0 < depth < len(lists) and lists[depth - 1].style == "level" and outline[depth - 1][1] == outline[depth][1]:
             depth -= 1  # the number of a heading takes its level with it
         block.parent = outline[depth - 1][1] if depth else None
         block.closes = [start for _, start in outline[depth:] if start != block.parent]
@@ -172,98 +139,7 @@ def _repeats_title(block: Block, outline: Iterable[tuple[Marker, Block]]) -> boo
     return False
 
 
-def _depth(marker: Marker, block: Block, outline: Sequence[tuple[Marker, int]]) -> int:
-    """Give how many of the open lists stay open after a marker."""
-    kept = len(outline)
-    for depth in reversed(range(len(outline))):
-        earlier = outline[depth][0]
-        is_under_article = marker.style == "dotted" and earlier.style != "level" and not earlier.is_item  # Art. 7, 7.1
-        if marker.style == "level":  # one of the same level may be a subheading, which only its wording tells
-            is_lower = earlier.style == "level" and earlier.number > marker.number
-            kept = depth if is_lower or marker.number == (0,) else kept
-        elif marker.is_item:
-            if marker.style == earlier.style and 0 < marker.number[0] - earlier.number[0] <= 2:
-                return depth
-            if not earlier.is_item and not (block.line.prominent or block.words.isupper() or not block.words):
-                break
-        elif (marker.style == earlier.style or is_under_article) and marker.number[
-            : len(earlier.number)
-        ] == earlier.number:
-            return min(kept, depth + 1 if marker.number != earlier.number else kept)
-        elif marker.style == earlier.style and marker.number > earlier.number:
-            kept = depth
-            if len(earlier.number) <= len(marker.number):  # 2.5 closes 2.4.1, and then 2.4
-                break
-    return kept
-
-
-class _Markers:
-    """Reads the markers at the start of a line. A word that often stands before changing numbers is one of them."""
-
-    def __init__(self, lines: Sequence[Line], symbols: Symbols) -> None:
-        self.symbols = symbols
-        numbers = defaultdict(set)
-        for line in lines:
-            if (found := _NAMED.match(line.text) or _NAMED_AFTER.match(line.text)) and found["word"]:
-                numbers[fold(found["word"])].add(found["number"] or found[0])
-        usual = (word for word, seen in numbers.items() if len(seen) > 2 and not pattern("zone").fullmatch(word))
-        self._known = {"§", *filter(pattern("section").fullmatch, numbers)}
-        self._words = self._known.union(usual)
-
-    def split(self, text: str) -> tuple[list[Marker], str]:
-        markers: list[Marker] = []
-        while len(markers) < 3 and (marker := self._marker(text)) and (marker.is_item or not markers):
-            listings = self.symbols.listings(text[:40])
-            label = marker.text.rstrip(" \t.:-–)")
-            is_loose = marker.is_item and marker.text.strip()[-1] not in ".)"  # `V - Village`, or a cell
-            if (
-                listings
-                and listings[0].start == 0
-                and listings[0].end >= len(label) + (not is_loose)
-                and self._has_symbol(text[: listings[0].end])
-            ):
-                break
-            markers.append(marker)
-            text = text[len(marker.text) :]
-        return markers, text
-
-    def _has_symbol(self, text: str) -> bool:
-        return any(map(self.symbols.meanings, self.symbols.listings(text)))
-
-    def _marker(self, text: str) -> Marker | None:
-        for found in filter(None, (_NAMED.match(text), _NAMED_AFTER.match(text))):
-            parts, word = found.groupdict(""), fold(found["word"] or "§")
-            is_reference = (text[0].islower() and (word not in self._known or len(found[0]) < len(text))) or (
-                re.match("[a-z]", text[found.end() :]) and found[0].strip()[-1] not in ".:-–"
-            )
-            symbol = parts.get("symbol", "").strip(" .-")
-            if (
-                word in self._words
-                and not is_reference
-                and (word in self._known or not (symbol or self._has_symbol(found[0])))
-            ):
-                number = _numbers(parts["number"] + parts.get("letter", "")[-1:]) or (_ROMAN.get(parts["roman"], 0),)
-                return Marker(found[0], word[:3] + symbol + "I" * bool(parts.get("roman")), number, symbol=symbol)
-        if (found := _DOTTED.match(text)) and (
-            found[0].strip()[-1] == "." or not re.match(r"[a-z%]|\d+\W", text[found.end() :])
-        ):
-            return Marker(found[0], "dotted", _numbers(found[1]))
-        if (found := _ITEM.match(text)) and not re.match(r"\d+\.[A-Z]{1,4}(?![^\W\d]| [a-z])", text):
-            label = found[2]
-            alphabet = "1" if label.isdecimal() else "A" if label.isupper() else "a"
-            if len(label) > 1 or (found[3].strip() in ("-", "–") and alphabet == "A"):
-                value = int(label) if label.isdecimal() else _ROMAN.get(label.upper(), 0)
-            else:
-                value = int(label) if label.isdecimal() else ord(label.lower()) - 96
-            return Marker(found[0], found[1] + alphabet + found[3].strip().replace("–", "-"), (value,), is_item=True)
-        return Marker(found[0], "-", (0,), is_item=True) if (found := _BULLET.match(text)) else None
-
-
-def _numbers(text: str) -> tuple[int, ...]:
-    return tuple(int(part) if part.isdecimal() else ord(part) for part in re.findall(r"\d+|[A-Za-z]", text))
-
-
-def _joined(lines: Sequence[Line], markers: _Markers) -> Iterator[Block]:
+def _joined(lines: Sequence[Line], markers: Markers) -> Iterator[Block]:
     full_width = max(45, 0.7 * min(110, sorted(len(line.text) for line in lines)[len(lines) * 9 // 10])) if lines else 0
     current: Block | None = None
     pieces: list[str] = []
@@ -272,31 +148,17 @@ def _joined(lines: Sequence[Line], markers: _Markers) -> Iterator[Block]:
         block = Block(*markers.split(line.text), line)
         listings = [] if line.columns or re.search("[a-z]{5}", line.text) else markers.symbols.listings(line.text)
         is_symbols = len(listings) == 1 and listings[0].end - listings[0].start >= len(line.text.strip(" ,;÷"))
-        if (
-            current
-            and not any(pieces)
-            and (not block.markers or block.markers[0].style[-1:] in ".)")
-            and line.level != 0
-            and not (line.level and current.line.level and line.level != current.line.level)
-        ):
-            # A number on a line of its own.
+        title_lines = len(pieces) // 2 + 1 if current and current.opens_section else 0
+        if current and not any(pieces) and _completes_number(current, block):
             current.markers[-1] = current.markers[-1]._replace(text=current.markers[-1].text.strip() + " ")
             current.markers += block.markers
             current.line = line._replace(page=current.line.page, level=current.line.level or line.level)
             pieces = [block.words]
-        elif (
-            current
-            and before
-            and (
-                (was_symbols and is_symbols)
-                or _wraps(before, block, full_width, title_lines=len(pieces) // 2 + 1 if current.opens_section else 0)
-            )
-        ):
+        elif current and before and was_symbols and is_symbols:
+            pieces += [", " if before.text[-1].isalnum() else " ", line.text]
+        elif current and before and _wraps(before, block, full_width, title_lines):
             is_subtitle = line.prominent and before.text.isupper() != line.text.isupper()
-            pieces += [
-                ", " if was_symbols and is_symbols and before.text[-1].isalnum() else "\t" if is_subtitle else " ",
-                line.text,
-            ]
+            pieces += ["\t" if is_subtitle else " ", line.text]
         else:
             if current:
                 yield replace(current, words="".join(pieces))
@@ -305,6 +167,12 @@ def _joined(lines: Sequence[Line], markers: _Markers) -> Iterator[Block]:
         was_symbols = is_symbols
     if current:
         yield replace(current, words="".join(pieces))
+
+
+def _completes_number(number: Block, block: Block) -> bool:
+    """Tell whether a block belongs to the number that stands alone on the line before."""
+    levels = {number.line.level, block.line.level} - {None}
+    return len(levels) < 2 and 0 not in levels and (not block.markers or block.markers[0].style[-1] in ".)")
 
 
 def _wraps(before: Line, block: Block, full_width: float, title_lines: int) -> bool:
@@ -330,23 +198,11 @@ def _wraps(before: Line, block: Block, full_width: float, title_lines: int) -> b
     if before.prominent != line.prominent or (before.text.isupper() != line.text.isupper() and not line.prominent):
         is_bracket = len(line.text) < 12 and line.text[0] in "[(" and is_open
         return is_bracket or (is_unfinished and (last_word.islower() or last_word.endswith(",")))
-    is_narrow = (
-        line.page is not None
-        and 0 < title_lines < 4
-        and max(len(before.text), len(line.text)) < 22
-        and not line.prominent
-    )
-    is_title = (
-        line.page is not None
-        and line.prominent
-        and (
-            len(before.text) > 35
-            or before.text.isupper() != line.text.isupper()
-            or (title_lines == 0 and len(before.text) < 15)
-            or line.style != ""
-        )
-    )
-    return is_unfinished or (is_open and (is_narrow or is_title or (last_word.islower() and len(last_word) < 4)))
+    is_narrow = 0 < title_lines < 4 and max(len(before.text), len(line.text)) < 22  # a title in a table's cell
+    is_subtitle = before.text.isupper() != line.text.isupper() or (not title_lines and len(before.text) < 15)
+    is_title = (len(before.text) > 35 or is_subtitle or bool(line.style)) if line.prominent else is_narrow
+    ends_in_particle = last_word.islower() and len(last_word) < 4
+    return is_unfinished or (is_open and (ends_in_particle or (is_title and line.page is not None)))
 
 
 def _split_items(block: Block) -> Iterator[Block]:

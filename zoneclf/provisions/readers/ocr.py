@@ -78,9 +78,12 @@ def _language(text: str) -> str | None:
 
 class _Tesseract:
     def __init__(self) -> None:
-        from zoneclf.db.binaries import install
+        from zoneclf.db import binaries
 
-        prefix = install("tesseract-5", ("tesseract 5.*",))
+        try:
+            prefix = binaries.install("tesseract-5", ("tesseract 5.*",))
+        except (ZoneclfError, OSError) as error:
+            raise ZoneclfError(str(error).removesuffix(binaries.USE_COMPOSE).strip()) from error
         self._program = prefix / "Library/bin/tesseract.exe" if os.name == "nt" else prefix / "bin/tesseract"
         self._environment = {**os.environ, "TESSDATA_PREFIX": str(prefix / "share/tessdata"), "OMP_THREAD_LIMIT": "1"}
 
