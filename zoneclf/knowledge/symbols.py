@@ -241,7 +241,7 @@ def _with_bare_numbers(text: str, mention: Listing, done: int) -> Listing:
 
 def _is_fragment(symbol: str, before: str, after: str) -> bool:
     """Tell whether a symbol is only the start or the end of a longer one."""
-    longer = [r" ?[/+] ?\w{1,4}\b|[._]\w|[-–][^\W\d]{1,4}\b|['’]"]  # 1MN/U, 1MN.2, 1MN-U
+    longer = [r" ?[/+] ?\w{1,4}\b|[._]\w|[-–](?!(?i:zon[ea]|area))[^\W\d]{1,4}\b|['’]"]  # 1MN/U, 1MN.2, 1MN-U
     if symbol[0].isdecimal() and not symbol.isdecimal():
         longer.append(r" ?, ?[A-Z]{1,4}[a-z]?\b(?! ?\d)")  # 1MN, U
     elif symbol[-1].isalpha():

@@ -33,6 +33,7 @@ def describe(document: Document, openings: Openings) -> None:
         for opening in found:  # a plan says what a zone is for before it rules on details or gives its reasons
             opening.features["stated_before"] = math.log1p(earlier) * (not opening.features["title"])
             earlier += opening.features["names_use"] * (not opening.features["bare"] and not opening.features["class"])
+            opening.features["aside_only"] = opening.features["aside"] * (1 - opening.features["names_use"])
             opening.features["weaker"] = max(0, strongest - opening.mention.strength)
             opening.features["class_of_named"] = opening.features["class"] and is_named
             opening.features["within_own"] = any(each.position < opening.position < each.end for each in titles)
@@ -153,7 +154,8 @@ def _wording(document: Document, start: int, position: int, end: int) -> Feature
     block, words = document.blocks[position], _first_words(document, position, end)
     body, last = words[block.length * block.is_title :], document.blocks[position - 1]
     parent = block.parent if block.markers or not block.is_title else None  # a title need not belong to the open list
-    above = (document.blocks[n].words for n in (parent, *range(start, position)) if n is not None)
+    lead_in = parent + 1 if parent is not None and document.blocks[parent + 1].words.endswith(":") else None
+    above = (document.blocks[n].words for n in (parent, lead_in, *range(start, position)) if n is not None)
     context = fold(" ".join(f"{each[:100]} {each[-100:]}" for each in above))
     at_once = " ".join(words[: block.length + 12]) if block.is_heading else block.words[:250]
     follows_peer = position and last.is_title and last.look == block.look and not block.is_row

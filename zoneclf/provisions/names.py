@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 from itertools import takewhile
@@ -70,10 +70,15 @@ class Names:
             beside = sum(len(list(takewhile(may_belong, side))) for side in sides)
             among = sum(bool(telling(token[0])) for token in tokens[run[0] : run[-1] + 1]) - len(met)
             extra = beside + max(0, among) + (met[0] not in meanings[run[0]])  # another order counts as a word
-            match = NameMatch(tokens[run[0]].start(), tokens[run[-1]].end(), len(met) / len(words), extra)
+            match = NameMatch(tokens[run[0]].start(), tokens[run[-1]].end(), _weight(met) / _weight(words), extra)
             if (match.share == 1 or (match.share >= 0.5 and not beside)) and any(map(str.isalpha, met)):
                 found[district] = max(found.get(district, match), match, key=lambda each: (each.share, -each.extra))
         return found
+
+
+def _weight(words: Sequence[str]) -> float:
+    """Count a number as half a word, since `Residential Zones` may well stand for `Residential 2`."""
+    return sum(0.5 if word.isdecimal() else 1 for word in words)
 
 
 def _is_alike(word: str, other: str) -> bool:

@@ -111,8 +111,9 @@ class Document:
                 places[district].append((-2 * mention.strength - signs - (mention.start < 30), position, mention))
         extent, openings = cache(self._extent), {}
         for district, found in places.items():
-            if any((each.fit or 0) > Fit.REPREFIXED and self.blocks[n].is_title for _, n, each in found):
-                found = [place for place in found if place[2].fit or place[2].strength > 0.5]  # a likeness is no match
+            titles = (n for _, n, each in found if (each.fit or 0) > Fit.REPREFIXED and self.blocks[n].is_title)
+            if any(not block.is_heading for n in titles for block in self.blocks[n + 1 : n + 3]):
+                found = [place for place in found if place[2].fit or place[2].strength > 0.7]  # a likeness is no match
             kept = sorted(place[1:] for place in sorted(found)[:_MOST_OPENINGS])
             own = [Opening(district, n, each, *extent(n, each.start, each.written)) for n, each in kept]
             named = [n for _, n, each in found if each.fit != Fit.CLASS]
@@ -189,7 +190,11 @@ class Document:
         is_large = bool(first.line.level or (first.line.style and first.line.page))
         is_new_title = is_large and later > position + 1 and self._repeats[block.words] < 2
         shares_word = any(len(word) > 3 and word in those for word in these[:1] + these[-1:])
-        return not is_numbered and (shares_word or is_new_title or bool(first.markers))
+        is_named = any(each.strength >= 1 for each in self.mentions[later].values())
+        heads_alike = second.opens_section and any(
+            each.look == second.look for each in self.blocks[later + 1 : later + 2]
+        )
+        return not is_numbered and (is_named or heads_alike or shares_word or is_new_title or bool(first.markers))
 
 
 def any_symbols(block: Block, text: str) -> list[re.Match[str]]:

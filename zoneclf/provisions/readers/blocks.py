@@ -178,7 +178,8 @@ def _completes_number(number: Block, block: Block) -> bool:
 def _wraps(before: Line, block: Block, full_width: float, title_lines: int) -> bool:
     """Tell whether a line carries on the one before. `title_lines` counts those of a numbered title so far."""
     line, last_word = block.line, before.text.rpartition(" ")[2]
-    if before.level is not None or line.level is not None or (line.columns and before.columns and line.apart):
+    is_next_row = line.columns and before.columns and (line.apart or not line.text[0].islower())
+    if before.level is not None or line.level is not None or is_next_row:
         return False
     is_open = before.text[-1] not in ".:;!?"
     is_unfinished = is_open and len(before.text) >= full_width
@@ -211,5 +212,5 @@ def _split_items(block: Block) -> Iterator[Block]:
     yield replace(block, words=first)
     for item in items:
         number, _, words = item.partition(")")
-        marker = Marker(f"{number}) ", "1)", (int(number),), is_item=True)
+        marker = Marker(f"{number}) ", "1)", (int(number), 0), is_item=True)
         yield Block([marker], words.strip(), Line(item, block.line.page))

@@ -48,7 +48,9 @@ def lists_kept(marker: Marker, outline: Sequence[Marker], *, stands_out: bool) -
         if marker.style == "level":  # one of the same level may be a subheading, which only its wording tells
             kept = depth if (is_alike and earlier.number > marker.number) or marker.number == (0,) else kept
         elif marker.is_item:
-            if is_alike and 0 < marker.number[0] - earlier.number[0] <= 2:
+            if is_alike and any(
+                0 < old < new <= old + 2 for new, old in zip(marker.number, earlier.number, strict=True)
+            ):
                 return depth
             if not (earlier.is_item or stands_out):
                 break
@@ -109,11 +111,9 @@ def _unnamed(text: str) -> Marker | None:
     if (found := _ITEM.match(text)) and not re.match(r"\d+\.[A-Z]{1,4}(?![^\W\d]| [a-z])", text):
         label, sign = found[2], found[3].strip().replace("–", "-")
         alphabet = "1" if label.isdecimal() else "A" if label.isupper() else "a"
-        is_roman = len(label) > 1 or (sign == "-" and alphabet == "A")
-        value = (
-            int(label) if label.isdecimal() else _ROMAN.get(label.upper(), 0) if is_roman else ord(label.lower()) - 96
-        )
-        return Marker(found[0], found[1] + alphabet + sign, (value,), is_item=True)
+        # `I` and `V` may be letters or Roman numerals, so both values are kept.
+        value = int(label) if label.isdecimal() else ord(label.lower()) - 96 if len(label) == 1 else 0
+        return Marker(found[0], found[1] + alphabet + sign, (value, _ROMAN.get(label.upper(), 0)), is_item=True)
     return Marker(found[0], "-", (0,), is_item=True) if (found := _BULLET.match(text)) else None
 
 
