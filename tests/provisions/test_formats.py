@@ -135,6 +135,8 @@ def test_odt_with_outline_numbers(tmp_path):
     ("name", "frame", "section"),
     [
         ("a.md", "{}", "## {title}\n\n~~omega~~ *{text}*\n\n"),
+        ("a.md", "{}", "##\xa0{title}\n{text}\n"),
+        ("a.txt", "{}", "{title:.11}\xa0{name}\n{text}\n"),
         ("a.txt", "{}", "{title}\r\n\r\n   {text}\r\n"),
         (
             "a.html",

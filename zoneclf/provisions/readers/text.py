@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from zoneclf.provisions.records import Line
 
+_ODD_SPACE = re.compile("[\x00\xa0\u2000-\u200a\u202f\u3000]")
 _CELL = re.compile(r"[^\s|](?:[^\s|]| {1,2}(?=[^\s|]))*")
 
 
 def read_text(text: str) -> Iterator[Line]:
     """Give the lines. A form feed starts a page, and tabs, bars or three spaces separate cells."""
-    pages = text.split("\f")
+    pages = _ODD_SPACE.sub(" ", text).split("\f")
     for number, page in enumerate(pages, 1):
         lines = page.splitlines()
         is_double_spaced = sum(not line.strip() for line in lines) > 0.45 * len(lines)
@@ -32,4 +33,4 @@ def markdown_as_html(text: str) -> str:
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"]).disable(["list", "code"])
-    return str(parser.render(text))
+    return str(parser.render(_ODD_SPACE.sub(" ", text)))
