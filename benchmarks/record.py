@@ -67,6 +67,13 @@ def areas_under(dataset: Dataset, count: int, **options: Any) -> Work:
     return dataset.area_by_class
 
 
+def renumbered(dataset: Dataset, count: int) -> Work:
+    plan = squares(count)
+    dataset.ingest(save(plan.assign(symbol=[f"{n}MN" for n in range(count)])))
+    store_decisions(dataset, [Decision(str(n), "a", symbol=f"{n}MN") for n in range(count)])
+    return partial(dataset.ingest, save(plan.assign(symbol=[f"{n + 1}MN" for n in range(count)])))
+
+
 def heap_again(dataset: Dataset, count: int, shift_m: float = 1) -> Work:
     chance = random.Random(0)
     heap = zones([shapely.Point(chance.uniform(0, 200), chance.uniform(0, 200)).buffer(500) for _ in range(count)])
@@ -116,6 +123,7 @@ CASES: dict[str, tuple[str, int, Callable[[Dataset, int], Work]]] = {
     "heap-moved": ("The same, all moved by 20 m", 100, partial(heap_again, shift_m=20)),
     "slivers": ("Second ingest, all redrawn by 0.3 m", 1000, partial(redrawn, shift_m=0.3)),
     "rezoned": ("Second ingest, all moved by 20 m", 1000, partial(redrawn, shift_m=20)),
+    "renumbered": ("Second ingest, all decided and renumbered", 1000, renumbered),
     "decisions": ("A table of decisions on all entries and a quarter of the zones", 1000, decisions),
     "returning": ("Ingest of that plan after its removal", 1000, returning),
     "update": (

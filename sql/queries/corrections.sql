@@ -34,22 +34,27 @@ UPDATE pair SET is_corrected = true WHERE fid = ANY (%(fids)s::bigint[]);
 
 -- name: pin_entry_reviews
 -- Where all of a decided entry joins an entry that the plan already has, and is not rezoned, its decision stays with its own zones.
-WITH decided AS MATERIALIZED (
-    SELECT old.entry_key, array_agg(old.fid) AS fids, min(wording) AS wording
-    FROM zone old LEFT JOIN pair USING (fid) LEFT JOIN incoming new USING (position),
-         hash_record_extended((new.region, new.symbol, new.name, new.map_text), 0) AS wording
-    WHERE old.plan_id = %(plan_id)s AND old.entry_key IN (SELECT entry_key FROM review WHERE plan_id = %(plan_id)s)
-    GROUP BY old.entry_key
-    HAVING min(wording) = max(wording) AND bool_and((
-        (old.region, old.symbol, old.name, old.map_text) IS DISTINCT FROM (new.region, new.symbol, new.name, new.map_text)
-        AND (is_corrected OR new.map_text = old.map_text OR reads_alike(old.symbol, new.symbol) AND num_nulls(old.map_text, new.map_text) = 2)
-    ) IS true)
+WITH successor AS MATERIALIZED (
+    SELECT old.fid, old.entry_key, hash_record_extended((new.region, new.symbol, new.name, new.map_text), 0) AS wording,
+           (old.region, old.symbol, old.name, old.map_text) IS NOT DISTINCT FROM (new.region, new.symbol, new.name, new.map_text) AS is_same,
+           (is_corrected OR new.map_text = old.map_text OR reads_alike(old.symbol, new.symbol) AND num_nulls(old.map_text, new.map_text) = 2)
+           IS true AS still_holds
+    FROM pair JOIN incoming new USING (position), LATERAL (SELECT * FROM zone WHERE fid = pair.fid OFFSET 0) old
+    WHERE EXISTS (SELECT FROM review WHERE plan_id = %(plan_id)s AND entry_key IS NOT NULL)
 )
 SELECT pin_entry_reviews(array_agg(fid))
-FROM decided, unnest(fids) AS fid
-WHERE wording IN (
-    SELECT hash_record_extended((region, symbol, name, map_text), 0) FROM zone old JOIN pair USING (fid)
-    WHERE plan_id = %(plan_id)s AND (region, symbol, name, map_text) IS NOT DISTINCT FROM (
-        SELECT (region, symbol, name, map_text) FROM incoming WHERE position = pair.position
-    )
-);
+FROM (
+    SELECT min(fid) AS fid
+    FROM (SELECT *, bool_or(is_same) OVER (PARTITION BY wording) AS is_in_plan FROM successor) zones
+    GROUP BY entry_key
+    HAVING min(wording) = max(wording) AND bool_and(is_in_plan AND still_holds AND NOT is_same)
+) joining;
+
+-- name: entry_reviews
+-- The decisions on the entries that are about to be corrected.
+SELECT id FROM review r
+WHERE plan_id = %(plan_id)s AND (SELECT is_corrected FROM pair WHERE fid = r.fid) AND entry_key = (SELECT entry_key FROM zone WHERE fid = r.fid);
+
+-- name: rekey
+-- Hands those to the corrected entries.
+SELECT rekey_reviews(%(ids)s::bigint[]);

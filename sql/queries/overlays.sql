@@ -13,14 +13,19 @@ WHERE name <> 'all' AND plain_wording(name) NOT IN (
     WHERE word IS NOT NULL
 );
 
+-- name: plan_name
+-- What a plan is called, which is usually the name of its file and layer.
+SELECT name FROM plan WHERE id = %(plan_id)s;
+
 -- name: wordings
 -- How the zones that no standard has placed begin, which is where a legend says that something is an overlay.
 SELECT DISTINCT overlay_wording(zone) FROM zone
 WHERE plan_id = %(plan_id)s AND map_overlay IS NULL AND overlay_wording(zone) IS NOT NULL;
 
 -- name: mark
--- Marks a plan's overlays. Options come first, then the map. Then a wording that states one, or that suggests one
--- on top of other zones, and last, among the largest entries, one that lies across zones which do not themselves.
+-- Marks a plan's overlays. Options come first, then the map. Then a wording that states or suggests one on top of other zones;
+-- among the largest entries, one that lies across zones which do not themselves; and last, if the plan itself is named
+-- as overlays, what lies on other plans.
 WITH entry AS MATERIALIZED (
     SELECT entry_key, region, fid, fids, area_m2, zones, chosen, is_open AND wording = ANY (%(stated)s::text[]) AS is_stated,
            is_open AND wording = ANY (%(suggested)s::text[]) AS is_suggested, is_open AND area_m2 > 0 AS may_lie_across
@@ -68,7 +73,7 @@ WITH entry AS MATERIALIZED (
     WHERE is_stated OR is_on_top
 ), noted AS (
     UPDATE plan SET mostly_overlays = depends
-    FROM known, LATERAL (SELECT is_overlay_plan AND suggested <> '{}' OR EXISTS (SELECT FROM worded WHERE NOT is_on_own)) AS other_plans (depends)
+    FROM known, LATERAL (SELECT is_overlay_plan AND suggested <> '{}' OR %(is_named_so)s OR EXISTS (SELECT FROM worded WHERE NOT is_on_own)) AS other_plans (depends)
     WHERE id = %(plan_id)s AND mostly_overlays <> depends
 ), found AS MATERIALIZED (
     SELECT DISTINCT ON (entry_key) entry_key, overlay, source
@@ -81,6 +86,9 @@ WITH entry AS MATERIALIZED (
         FROM worded, known
         UNION ALL
         SELECT entry_key, true, 'geometry', 3 FROM across
+        UNION ALL
+        SELECT entry_key, true, 'wording', 4 FROM entry
+        WHERE CASE WHEN %(is_named_so)s AND may_lie_across THEN share_on_top(fids, ARRAY(SELECT entry_key FROM entry), true) >= 0.3 END
     ) verdicts
     ORDER BY entry_key, precedence
 ), due AS MATERIALIZED (

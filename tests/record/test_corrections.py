@@ -64,6 +64,15 @@ def test_a_review_stays_when_the_symbol_of_a_zone_with_no_text_is_corrected(town
     assert (report.outdated_decisions, report.rezoned_m2) == (0, 0)
 
 
+@BOTH
+def test_decisions_stay_on_their_ground_when_serial_numbers_shift(town, whole_group):
+    town.load(town.row(["1MN", "2MN", "3MN"]))
+    town.review(0, "homes", whole_group=whole_group)
+    town.review(1, "shops", whole_group=whole_group)
+    town.load(town.row(["2MN", "3MN", "1MN"]))
+    assert (town.along(), town.states()) == (["homes", "shops", None], ["current"] * 2)
+
+
 def test_a_symbol_that_stays_in_the_legend_was_not_a_slip(town):
     town.load(town.row(["N", "N", "Nh"]))
     town.review(1, "farms")

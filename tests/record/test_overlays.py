@@ -104,3 +104,12 @@ def test_a_file_of_overlays_is_recognised_whichever_plan_comes_first(town):
     assert town.dataset.plan_overlaps().empty
     town.dataset.remove(plan="town")
     assert overlays(town) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "is_overlay"), [("Zoning_Overlays", True), ("flood_hazard", True), ("amendment", False)]
+)
+def test_a_file_of_bare_codes_holds_overlays_if_its_name_says_so(town, name, is_overlay):
+    town.load(town.zones(("AE", box(50, 20, 250, 70))), name)
+    town.load(town.row("ARI"))
+    assert overlays(town) == ({"AE": "wording"} if is_overlay else {})

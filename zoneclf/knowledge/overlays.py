@@ -12,7 +12,7 @@ _TERM = re.compile(
     r"overlay|[uü]e?berlager|superpos|surimpression|superpuest|sobrepos|sovrappo|dubbelbestemming|hensynssone",
     re.IGNORECASE,
 )
-SUGGESTED_FROM, STATED_FROM = 0.2, 0.4
+SUGGESTED_FROM, STATED_FROM, NAMED_FROM = 0.2, 0.4, 0.5
 
 
 def overlay_wordings(wordings: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -25,3 +25,9 @@ def overlay_wordings(wordings: Sequence[str]) -> tuple[list[str], list[str]]:
         elif probability >= SUGGESTED_FROM or _TERM.search(wording):
             suggested.append(wording)
     return stated, suggested
+
+
+def names_overlays(plan_name: str) -> bool:
+    """Tell whether a plan's name, such as `flood_hazard_areas`, says that it holds overlays."""
+    words = re.sub(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])", " ", plan_name).strip()
+    return bool(_TERM.search(words) or (words and glance([words]).overlay[0] >= NAMED_FROM))

@@ -1,7 +1,7 @@
 -- Turns the decisions on the legend entries of some zones into one for each zone, before those join another entry.
 -- They then stay on their ground, and the next decision on that entry replaces them.
 CREATE OR REPLACE FUNCTION zoneclf_store.pin_entry_reviews(fids bigint[]) RETURNS void
-LANGUAGE sql STRICT SECURITY DEFINER SET search_path FROM CURRENT
+LANGUAGE sql STRICT SECURITY DEFINER SET search_path FROM CURRENT SET enable_seqscan = off
 AS $$
     WITH decision AS (
         DELETE FROM review WHERE (plan_id, entry_key) IN (SELECT plan_id, entry_key FROM zone WHERE fid = ANY (fids)) RETURNING *

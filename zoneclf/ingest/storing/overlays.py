@@ -5,7 +5,7 @@ import json
 from zoneclf.db import Transaction
 from zoneclf.errors import InputError, some
 from zoneclf.ingest.options import IngestOptions
-from zoneclf.knowledge.overlays import overlay_wordings
+from zoneclf.knowledge.overlays import names_overlays, overlay_wordings
 
 
 def choose(tx: Transaction, plan_id: int, options: IngestOptions) -> list[str]:
@@ -25,7 +25,10 @@ def choose(tx: Transaction, plan_id: int, options: IngestOptions) -> list[str]:
 def mark(tx: Transaction, plan_id: int) -> int:
     """Mark the overlays that options, wordings and geometry show, and count the zones whose mark has changed."""
     stated, suggested = overlay_wordings(tx.column("overlays.wordings", plan_id=plan_id))
-    return tx.run("overlays.mark", plan_id=plan_id, stated=stated, suggested=suggested).rowcount
+    is_named_so = names_overlays(tx.value("overlays.plan_name", plan_id=plan_id))
+    return tx.run(
+        "overlays.mark", plan_id=plan_id, stated=stated, suggested=suggested, is_named_so=is_named_so
+    ).rowcount
 
 
 def mark_dependent_plans(tx: Transaction, dataset: str, *, after_removal: bool = False) -> None:

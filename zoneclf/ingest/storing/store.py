@@ -50,10 +50,12 @@ def update(tx: Transaction, plan: Row, origin: Origin, features: Features, optio
     corrections.mark(tx, plan["id"])
     tx.run("corrections.pin_entry_reviews", plan_id=plan["id"])
     tx.run("ingest.keep_decisions", plan_id=plan["id"])
+    corrected_entries = tx.column("corrections.entry_reviews", plan_id=plan["id"])
     tx.run("changes.keep_former", plan_id=plan["id"])
     removed, changed, added = (
         tx.run(f"ingest.{step}_zones", plan_id=plan["id"]).rowcount for step in ("delete", "update", "insert")
     )
+    tx.run("corrections.rekey", ids=corrected_entries)
     report = PlanReport(plan["name"], "unchanged", added=added, changed=changed, removed=removed, notes=notes)
     return replace(report, state="updated") if removed or changed or added else report
 
