@@ -55,7 +55,7 @@ def labels_by_id(dataset: Dataset, plans: int) -> Work:
     plan = plan.assign(zone_id=plan.index.astype(str), act=(plan.index // 20).astype(str))
     dataset.ingest(save(plan), plan_field="act")
     plan[["zone_id"]].assign(label="a").to_csv(table := scratch_folder() / "labels.csv", index=False)
-    return partial(dataset.ingest, labels=table)
+    return partial(dataset.ingest, labels=[table])
 
 
 def areas_under(dataset: Dataset, count: int, **options: Any) -> Work:

@@ -23,10 +23,10 @@ FROM change FULL JOIN wording ON hash = hash_record_extended((region, old_symbol
 WHERE coalesce((is_gone OR stored = 1) AND (symbol_differs OR text_differs), false);
 
 -- name: symbols
--- The symbols of the new map, and the longitude and latitude of a place on it.
-SELECT array_agg(DISTINCT symbol) FILTER (WHERE symbol IS NOT NULL) AS symbols,
+-- The symbols that a plan has had until now, and the longitude and latitude of a place on it.
+SELECT coalesce(array_agg(DISTINCT symbol) FILTER (WHERE symbol IS NOT NULL), '{}') AS symbols,
        ARRAY[avg(ST_XMin(shape)), avg(ST_YMin(shape))] AS place
-FROM incoming, coalesce(geom, line_geom, point_geom) AS shape;
+FROM zone, coalesce(geom, line_geom, point_geom) AS shape WHERE plan_id = %(plan_id)s;
 
 -- name: mark
 -- Notes the corrected zones.

@@ -6,7 +6,8 @@ from shapely import box
 from tests.record.test_decisions import BOTH
 from zoneclf.knowledge import corrections
 
-POLAND, VERMONT = (19, 52), (-72.7, 44)
+POLAND, VERMONT, FRANCE = (19, 52), (-72.7, 44), (2, 47)
+LEGENDS = {POLAND: ["1MN", "2U", "4KDW", "5R"], VERMONT: ["R-5", "COM", "IND", "AG"], FRANCE: ["UB", "A", "N", "UX"]}
 CHANGES = "SELECT old_symbol, new_symbol FROM zoneclf.zone_changes"
 
 
@@ -29,6 +30,10 @@ CHANGES = "SELECT old_symbol, new_symbol FROM zoneclf.zone_changes"
         (VERMONT, "I", "L", False),
         (VERMONT, "LI", "LL", False),
         (VERMONT, "RA", "RAC", False),
+        (VERMONT, "RL", "R-1", False),
+        (FRANCE, "AU", "UA", False),
+        (VERMONT, "LDRC", "MDRC", False),
+        (VERMONT, "AG-2", "AG", False),
         (VERMONT, "RC", "CR", False),
         (VERMONT, "Rural II", "Rural III", False),
         (VERMONT, "Zone A", "Zone B", False),
@@ -36,8 +41,7 @@ CHANGES = "SELECT old_symbol, new_symbol FROM zoneclf.zone_changes"
     ],
 )
 def test_a_slip_in_a_symbol_is_told_from_another_symbol(place, old, new, is_corrected):
-    others = ["1MN", "2U", "4KDW", "5R"] if place == POLAND else ["R-5", "COM", "IND", "AG"]
-    assert bool(corrections.corrected_symbols([(old, new)], others, place)) == is_corrected
+    assert bool(corrections.corrected_symbols([(old, new)], LEGENDS[place], place)) == is_corrected
 
 
 @pytest.mark.parametrize(
@@ -71,6 +75,13 @@ def test_decisions_stay_on_their_ground_when_serial_numbers_shift(town, whole_gr
     town.review(1, "shops", whole_group=whole_group)
     town.load(town.row(["2MN", "3MN", "1MN"]))
     assert (town.along(), town.states()) == (["homes", "shops", None], ["current"] * 2)
+
+
+def test_a_leading_number_has_a_meaning_where_zones_are_not_numbered(town):
+    town.load(town.row(["UA", "2AU", "N"]))
+    town.review(1, "farms")
+    town.load(town.row(["UA", "1AU", "N"]))
+    assert (town.states(), town.sql(CHANGES)) == (["outdated"], [("2AU", "1AU")])
 
 
 def test_a_symbol_that_stays_in_the_legend_was_not_a_slip(town):

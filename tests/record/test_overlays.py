@@ -113,3 +113,10 @@ def test_a_file_of_bare_codes_holds_overlays_if_its_name_says_so(town, name, is_
     town.load(town.zones(("AE", box(50, 20, 250, 70))), name)
     town.load(town.row("ARI"))
     assert overlays(town) == ({"AE": "wording"} if is_overlay else {})
+
+
+def test_an_overlay_counts_its_ground_once_and_other_overlays_take_none_of_it(town):
+    shapes = [("FH", box(0, 0, 150, 50)), ("FH", box(50, 0, 200, 50)), ("W", box(0, 0, 100, 100))]
+    town.load(pd.concat([town.row("ARI"), town.zones(*shapes)]), overlay=["FH", "W"])
+    areas = town.sql(AREAS.format("overlay_name, overlap", "") + " ORDER BY 1")
+    assert areas == [("FH", False, 1), ("W", False, 1), (None, False, 3)]

@@ -9,12 +9,17 @@ import numpy as np
 from zoneclf.knowledge import conventions, reading, symbols
 from zoneclf.knowledge.text import fold
 
-SHORTEST_CODE, SHORTEST_WORD = 4, 6  # letters. In anything shorter, one other letter often makes another meaning.
+SHORTEST_WORD = 6  # letters. In anything shorter, one other letter often makes another meaning.
 # The probability that a symbol says anything. A mistyped one is at best read in part.
-READ_FROM, UNREAD_BELOW = conventions.PART_TRUST + 0.01, 0.1
+READ_FROM = conventions.PART_TRUST + 0.01
 _LOOKALIKES = ({"0", "o"}, {"1", "i"}, {"1", "l"})
 _SERIAL = re.compile(r"\d{1,4}[\W_]?([^\W\d_].*)")
 _ALPHABETIC = re.compile(r"[a-zα-ωа-я]+")  # in other scripts one character can be a whole word
+
+
+def has_serial_numbers(plan_symbols: Sequence[str]) -> bool:
+    """Tell whether a plan numbers its zones. Elsewhere a leading number has a meaning, as in France's `2AU`."""
+    return sum(bool(_SERIAL.fullmatch(symbol)) for symbol in plan_symbols) > len(plan_symbols) / 2
 
 
 def is_renumbered(old: str, new: str) -> bool:
@@ -33,42 +38,43 @@ def is_corrected_text(old: str, new: str) -> bool:
 
 
 def corrected_symbols(
-    changes: Sequence[tuple[str, str]], plan_symbols: Sequence[str], place: Sequence[float]
+    changes: Sequence[tuple[str, str]], former_symbols: Sequence[str], place: Sequence[float]
 ) -> set[tuple[str, str]]:
-    """Choose the (old, new) symbols that are close in spelling, unless the plan's convention gives them two classes."""
-    close = [change for change in changes if _is_slip(*change) or _is_one_edit(*map(_plain, change))]
-    if not close:
-        return set()
-    known = sorted({*plan_symbols, *(symbol for change in close for symbol in change)})
-    silent = np.zeros((len(known), len(reading.kinds())), np.float32)
-    classes = dict(
-        zip(known, conventions.read_symbols(known, silent, place).kinds @ reading.broad_classes(), strict=True)
-    )
-    found = set()
-    for old, new in close:
-        before, after = classes[old], classes[new]
-        are_two_classes = min(before.sum(), after.sum()) >= READ_FROM and before.argmax() != after.argmax()
-        if are_two_classes and not _has_lookalikes(_plain(old), _plain(new)):
-            continue
-        # Any other edit of a short symbol is a correction only if it turns nonsense into a known symbol.
-        makes_sense = before.sum() < UNREAD_BELOW and after.sum() >= READ_FROM and len(_plain(old)) > 1
-        if _is_slip(old, new) or (makes_sense and _numbers(old) == _numbers(new)):
-            found.add((old, new))
+    """Choose the (old, new) symbols that differ by a slip. `former_symbols` are all that the plan had until now."""
+    former = set(former_symbols)
+    found = {change for change in changes if _is_respelled(*change)}
+    swapped = {change for change in changes if _has_swapped_letters(*change)} - found
+    # A district that joins one of the plan's others, as `Nh` may join `N`, is rezoned.
+    extended = {(old, new) for old, new in changes if new not in former and _differs_by_suffix(old, new)} - found
+    if doubtful := swapped | extended:
+        known = sorted(former.union(*doubtful))
+        silent = np.zeros((len(known), len(reading.kinds())), np.float32)
+        meanings = zip(known, conventions.read_symbols(known, silent, place).kinds, strict=True)
+        read = {
+            symbol: (kinds @ reading.broad_classes()).argmax() for symbol, kinds in meanings if kinds.sum() >= READ_FROM
+        }
+        found |= {(old, new) for old, new in swapped if new in read and old not in read}
+        found |= {(old, new) for old, new in extended if len({read[each] for each in (old, new) if each in read}) < 2}
     return found
 
 
-def _is_slip(old: str, new: str) -> bool:
-    one, other = _plain(old), _plain(new)
-    if fold(symbols.key(old)) == fold(symbols.key(new)) or _has_lookalikes(one, other):
+def _is_respelled(old: str, new: str) -> bool:
+    if fold(symbols.key(old)) == fold(symbols.key(new)) or _has_lookalikes(fold(old), fold(new)):
         return True
+    return is_corrected_text(old, new)
+
+
+def _has_swapped_letters(old: str, new: str) -> bool:
+    one, other = _plain(old), _plain(new)
+    return sorted(one) == sorted(other) and _is_one_edit(one, other) and _numbers(old) == _numbers(new)
+
+
+def _differs_by_suffix(old: str, new: str) -> bool:
+    """Tell whether a number or lower-case letters were added or dropped. The capital of `MN/U` is a second use."""
     short, long = sorted((old, new), key=len)
     added = long.removeprefix(short)
-    if added != long and not added[:1].isupper() and not re.match(r"\W*[A-Z]", added):  # `MN/U` has a second use
-        return not (short[-1].isdecimal() and added[:1].isdecimal())
-    if not (_is_one_edit(one, other) and _numbers(old) == _numbers(new)):
-        return False
-    runs = [[run for run in symbols.runs(fold(each)) if len(run) < SHORTEST_CODE] for each in (old, new)]
-    return sorted(one) == sorted(other) or runs[0] == runs[1]
+    lengthens_number = short[-1:].isdecimal() and added[:1].isdecimal()
+    return added != long and added == added.lower() and not lengthens_number
 
 
 def _has_lookalikes(one: str, other: str) -> bool:

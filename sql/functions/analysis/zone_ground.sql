@@ -1,6 +1,7 @@
 -- The ground of each zone that is in force, counted once. Of the base zones on a piece of ground, the one with the latest
 -- (valid_from, fid) owns it. It is `contested` if another zone lies there that is not known to be older than the owner.
--- Overlays neither take nor lose ground. Only the zones in `fids` are measured, and `geom` is NULL for an untouched one.
+-- An overlay loses ground only to its own other polygons, so that it too counts once.
+-- Only the zones in `fids` are measured, and `geom` is NULL for an untouched one.
 CREATE OR REPLACE FUNCTION zoneclf_store.zone_ground(dataset text, fids bigint[], on_day date)
 RETURNS TABLE (fid bigint, contested boolean, area_m2 float8, geom geometry)
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan SET jit = off
@@ -9,27 +10,29 @@ AS $$
 BEGIN
     RETURN QUERY
     WITH valid AS NOT MATERIALIZED (
-        SELECT z.fid, z.dataset, z.overlay, z.area_m2, z.perimeter_m, z.geom, p.valid_from
+        SELECT z.fid, z.dataset, z.overlay, z.area_m2, z.perimeter_m, z.geom, p.valid_from,
+               CASE WHEN z.overlay THEN concat_ws(chr(31), z.symbol, z.name, z.text_hash) END AS overlay_wording
         FROM zone z JOIN plan p ON p.id = z.plan_id
         WHERE z.geom IS NOT NULL AND zoneclf_store.in_force(p.valid_from, p.valid_to, coalesce(on_day, current_date))
     ), wanted AS MATERIALIZED (
-        SELECT fid, overlay, area_m2, perimeter_m, geom, valid_from FROM valid WHERE fid = ANY (fids)
+        SELECT fid, overlay, overlay_wording, area_m2, perimeter_m, geom, valid_from FROM valid WHERE fid = ANY (fids)
     ), pair AS MATERIALIZED (
         -- Each pair is tested once, from its larger zone, which PostGIS then prepares only once.
         -- The dataset is checked outside the subquery, or the planner may read all of a small one for each of its zones.
-        SELECT a.fid, a.valid_from, b.fid AS other_fid, b.valid_from AS other_from,
+        SELECT a.fid, a.overlay, a.valid_from, b.fid AS other_fid, b.valid_from AS other_from,
                CASE WHEN (b.perimeter_m, b.fid) >= (a.perimeter_m, a.fid) AND b.fid = ANY (fids) THEN NULL
                     WHEN ST_Covers(a.geom, b.geom) THEN b.geom
                     WHEN ST_Covers(b.geom, a.geom) THEN a.geom
                     WHEN ST_Relate(a.geom, b.geom, '2********') THEN zoneclf_store.without_slivers(ST_Intersection(a.geom, b.geom))
                END AS common
         FROM wanted a, LATERAL (
-            SELECT b.fid, b.dataset, b.valid_from, b.perimeter_m, b.geom FROM valid b WHERE b.geom && a.geom AND NOT b.overlay OFFSET 0
+            SELECT b.fid, b.dataset, b.valid_from, b.perimeter_m, b.geom FROM valid b
+            WHERE b.geom && a.geom AND b.overlay_wording IS NOT DISTINCT FROM a.overlay_wording OFFSET 0
         ) b
-        WHERE NOT a.overlay AND b.dataset = $1
+        WHERE b.dataset = $1
     ), claim AS MATERIALIZED (
         SELECT side.fid, ST_Union(common) FILTER (WHERE loses) AS lost,
-               ST_Union(common) FILTER (WHERE NOT loses AND (valid_from <> other_from) IS NOT true) AS disputed
+               ST_Union(common) FILTER (WHERE NOT loses AND NOT overlay AND (valid_from <> other_from) IS NOT true) AS disputed
         FROM pair,
              LATERAL (SELECT (coalesce(valid_from, '-infinity'), fid) < (coalesce(other_from, '-infinity'), other_fid)) AS contest (first_loses),
              LATERAL (VALUES (fid, first_loses), (other_fid, NOT first_loses)) AS side (fid, loses)

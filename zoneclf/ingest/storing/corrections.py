@@ -15,16 +15,15 @@ def mark(tx: Transaction, plan_id: int) -> None:
 
     changes = list(filter(is_respelled, changes))
     replaced = [_symbols(change) for change in changes if change["symbol_differs"] and change["is_replaced"]]
-    corrected = set()
-    if replaced:
-        (plan,) = tx.rows("corrections.symbols")
-        corrected = corrections.corrected_symbols(replaced, plan["symbols"], plan["place"])
+    (plan,) = tx.rows("corrections.symbols", plan_id=plan_id)
+    corrected = corrections.corrected_symbols(replaced, plan["symbols"], plan["place"])
+    is_numbered = corrections.has_serial_numbers(plan["symbols"])
     fids = [
         fid
         for change in changes
         if not change["symbol_differs"]
         or (change["is_replaced"] and _symbols(change) in corrected)
-        or (change["is_alone"] and corrections.is_renumbered(*_symbols(change)))
+        or (is_numbered and change["is_alone"] and corrections.is_renumbered(*_symbols(change)))
         for fid in change["fids"]
     ]
     tx.run("corrections.mark", fids=fids)
