@@ -16,7 +16,7 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, Self
-from urllib.parse import parse_qsl, unquote, unquote_plus, urlsplit
+from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
 from zoneclf.errors import InputError
 from zoneclf.literal_paths import plain_name
@@ -77,8 +77,10 @@ def is_secret(parameter: str) -> bool:
 def without_secrets_of(address: str, text: str) -> str:
     """Hide an address's password and tokens in a text, as a server may repeat them in its message."""
     parts = urlsplit(address)
-    for secret in (parts.password, *(value for name, value in parse_qsl(parts.query) if is_secret(name))):
-        text = text.replace(secret, "***") if secret and len(secret) > 3 else text
+    pairs = (pair.partition("=") for pair in parts.query.split("&"))
+    for typed in (parts.password or "", *(value for name, _, value in pairs if is_secret(unquote_plus(name)))):
+        for secret in (typed, unquote(typed), unquote_plus(typed), quote(unquote_plus(typed), safe="")):
+            text = text.replace(secret, "***") if len(secret) > 3 else text
     return redact(text)
 
 
@@ -142,7 +144,7 @@ class Client:
             with self._session.get(address, headers=headers, stream=True, timeout=timeouts) as response:
                 is_conditional = any(name.startswith("If-") for name in headers)
                 if response.status_code != 200 and not (response.status_code == 304 and is_conditional):
-                    raise _status_error(response)
+                    raise _status_error(address, response)
                 yield response
         except (requests.RequestException, ValueError) as error:  # their messages hold the address with its tokens
             raise _transport_error(error) from None
@@ -180,8 +182,8 @@ def attempts() -> Iterator[Any]:
     return map(attempt, (*PAUSES_S, None))
 
 
-def _status_error(response: Response) -> InputError:
-    error = refusal(response.status_code, response.reason or "")
+def _status_error(address: str, response: Response) -> InputError:
+    error = refusal(response.status_code, without_secrets_of(address, response.reason or ""))
     if isinstance(error, BusyServerError) and (asked := response.headers.get("Retry-After", "")).isdecimal():
         error.pause_s = int(asked)
     return error

@@ -1,6 +1,7 @@
 """A file at a web address."""
 
 import hashlib
+import json
 import logging
 import time
 
@@ -118,3 +119,19 @@ def test_a_date_that_a_later_change_could_share_is_not_relied_on(serve):
         dates[0] = date
         web.download(f"{url}/plan.csv", most_bytes=10)
     assert [each.headers["If-Modified-Since"] for each in requests] == [None, "Mon, 01 Jan 2024 00:00:00 GMT", None]
+
+
+@pytest.mark.parametrize("secret", [TOKEN, f"a%2B/{TOKEN}"])
+def test_a_token_that_the_server_repeats_is_not_shown(read, serve, caplog, secret):
+    def answer(request):
+        request.responses = {503: (f"No {secret} or {request.query['key']}", "")}
+        error = json.dumps({"error": {"code": 503, "message": request.responses[503][0]}}).encode()
+        return (200, {}, error) if "FeatureServer" in request.path else (503, {}, b"")
+
+    caplog.set_level(logging.DEBUG)
+    url, _ = serve(answer)
+    with pytest.raises(InputError, match=r"No \*\*\* or \*\*\*"):
+        web.download(f"{url}/rules.pdf?key={secret}", most_bytes=10)
+    with pytest.raises(InputError, match=r"No \*\*\* or \*\*\*"):
+        read(f"{url}/Zones/FeatureServer/0?key={secret}")
+    assert TOKEN not in caplog.text

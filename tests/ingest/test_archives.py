@@ -137,3 +137,16 @@ def test_a_name_that_is_not_utf8_can_be_stored_and_found_again(dataset, blocks, 
     assert [(plan.name, plan.state) for [plan] in states] == [(r"caf\xe9", "added"), (r"caf\xe9", "unchanged")]
     with pytest.raises(InputError, match="no such file"):
         dataset.ingest(tmp_path / ("long" * 100))
+
+
+def test_two_towns_whose_files_have_one_name_are_no_copies(read, blocks, save, tmp_path):
+    north, south = save(blocks(), "zones.gpkg"), save(blocks(2, row=5), "zones.shp.zip")
+    both = pack(tmp_path / "both.zip", {"zones.gpkg": north, "south.zip": south})
+    with pytest.raises(InputError, match="several layers"):
+        read(both)
+    assert read(both, layer="zones.gpkg/zones").rows == ROWS
+
+
+def test_a_description_that_lists_features_is_no_map(read, blocks, save, tmp_path):
+    files = {"zones.gpkg": save(blocks()), "about.json": '{"features": ["zones", "names"]}'}
+    assert read(pack(tmp_path / "download.zip", files)).rows == ROWS

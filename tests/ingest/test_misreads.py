@@ -275,3 +275,43 @@ def test_a_geodataframe(dataset, sql, blocks):
 def test_an_ingest_says_where_a_plan_landed(cli, blocks, save):
     assert "plan: it lies at 50.57°N 19.00°E" in cli("ingest", save(blocks()), "--dataset", "test").stdout
     assert places.describe(-58.45, -36.4) == "36.40°S 58.45°W, 200 km south of Buenos Aires (AR)"
+
+
+def test_kml_with_outer_folders_plain_lines_and_a_wrong_schema(read, write):
+    ring = "<LinearRing><coordinates>9,50 9,50.001 9.001,50 9,50</coordinates></LinearRing>"
+    body = "".join(
+        f"<Folder><name>{use}</name><Folder><name>Polygons</name><Placemark><description>Zone = {use[0]}\nFloors = 2"
+        f'</description><ExtendedData><SchemaData schemaUrl="#s"><SimpleData name="symbol">{symbol}</SimpleData>'
+        f"</SchemaData></ExtendedData><Polygon><outerBoundaryIs>{ring}</outerBoundaryIs></Polygon></Placemark>"
+        "</Folder></Folder>"
+        for symbol, use in (("1", "Housing"), ("2a", "Industry"))
+    )
+    schema = '<Schema id="s"><SimpleField name="symbol" type="int"/></Schema>'
+    path = write("plan.kml", f'<kml xmlns="http://www.opengis.net/kml/2.2"><Document>{schema}{body}</Document></kml>')
+    assert read(path, text_field=["Zone", "outer_folder"]).rows == [("1", "H Housing"), ("2a", "I Industry")]
+
+
+def test_a_table_that_has_lost_rows_is_refused(read, write, blocks, save):
+    rows = [f"{shape.wkt};plot {number}\n" for number, shape in enumerate(blocks().geometry)]
+    table = "".join(["wkt;text\n", *rows])
+    with pytest.raises(InputError, match="Row 2 has a quotation mark"):
+        read(write("open.csv", table.replace("plot 1", '"plot 1')), crs="EPSG:2180")
+    with pytest.raises(InputError, match="cut short"):
+        read(write("cut.csv", table[:-30]), crs="EPSG:2180")
+    fields = save(blocks(text="homes"), "plan.mif", driver="MapInfo File").with_suffix(".mid")
+    fields.write_bytes(b"".join(fields.read_bytes().splitlines(keepends=True)[:3])[:-4])
+    with pytest.raises(InputError, match=r"4 shapes and its \.mid 3 rows"):
+        read(fields.with_suffix(".mif"))
+
+
+def test_geojson_in_a_table_is_in_degrees(read, write, blocks):
+    zones = blocks(1).to_crs(4326)
+    table = pd.DataFrame({"Geo Shape": shapely.to_geojson(zones.geometry.to_numpy()), "text": "homes"})
+    assert read(write("plan.csv", table.to_csv(sep=";", index=False))).areas_m2 == [HECTARE]
+
+
+def test_fields_that_are_called_like_parts_of_geojson_are_only_fields(read, write, blocks):
+    zones = json.loads(blocks().to_crs(4326).to_json())
+    for feature in zones["features"]:
+        feature["properties"] |= {"totalFeatures": 99, "geometry": {"type": "parcel"}}
+    assert read(write("plan.geojson", zones)).areas_m2 == [HECTARE] * 4

@@ -81,3 +81,13 @@ def test_any_value_can_be_written_into_xml():
         element.text = as_text("a" + "".join(generator.choices(letters, k=8)) + "z")
         assert etree.fromstring(etree.tostring(element)).text == element.text
     assert as_text("hou\x01sing\x0barea") == "housing area"
+
+
+@pytest.mark.parametrize(("encoding", "text"), [("cp1255", "שטח ציבורי פתוח"), ("cp1258", "công viên")])
+def test_a_code_page_with_combining_marks_keeps_the_last_letter(read, blocks, save, encoding, text):
+    path = save(blocks(2, text=["x" * len(text), "y"]), "plan.shp")
+    table = path.with_suffix(".dbf")
+    table.write_bytes(table.read_bytes().replace(b"x" * len(text), text.encode(encoding)))
+    path.with_suffix(".cpg").write_text(encoding[2:])
+    assert texts(read(path)) == [text, "y"]
+    assert texts(read(path, where=f"text = '{text}'")) == [text]

@@ -17,9 +17,8 @@ def _summary(result: ExportResult) -> str:
     if result.entries is not None:
         lines.append("Fill in the column reviewed_label, then load the file with `zoneclf review --from`.")
     if result.unreviewed_share is not None:
-        lines.append(
-            f"{result.unreviewed_share:.1%} of the land is unreviewed, and {result.needs_review_share:.1%} needs review."
-        )
+        unreviewed, doubtful = result.unreviewed_share, result.needs_review_share
+        lines.append(f"{unreviewed:.1%} of the land is unreviewed, and {doubtful:.1%} needs review.")
     return "\n".join([*lines, *result.notes])
 
 

@@ -17,6 +17,7 @@ _TITLE_LINES = 100
 _SAMPLE_ROWS = 100
 _USUAL_NAMES = ("wkt", "geometry", "geom", "the_geom", "wkb_geometry", "wkt_geom", "geometry_wkt")
 _GEOMETRY_COLUMN = "zoneclf_geometry"
+_COORDINATES = re.compile(r"(POINT|STRING|POLYGON)[ ZM]*\([ (]*-?[\d.]+ -?\d|\b010[1-7]0[03]00[0-9A-F]{34}")
 # How points, lines and areas start, as WKT, as GeoJSON and as hexadecimal WKB.
 _STARTS = [
     re.compile(
@@ -44,13 +45,18 @@ def layers(copy: Path, encoding: str | None) -> list[Layer]:
     with original.open(encoding="utf-8") as lines, table.open("w", encoding="utf-8", newline="") as rewritten:
         header, geometry, rows = _header(lines)
         header[geometry] = _GEOMETRY_COLUMN
-        first = next(rows := _checked_rows(rows, len(header)), [])
+        first = next(rows := _checked_rows(rows, len(header), geometry), [])
         csv.writer(rewritten).writerows(itertools.chain([header, first], rows))
     layer = gdal.parsed_layer(
         table, copy.stem, GEOM_POSSIBLE_NAMES=_GEOMETRY_COLUMN, KEEP_GEOM_COLUMNS="NO", HEADERS="YES", SEPARATOR="COMMA"
     )
-    stated = re.match(r"SRID=(\d+);", "".join(first[geometry : geometry + 1]), re.IGNORECASE)
-    return [replace(layer, crs=layer.crs or (stated and f"EPSG:{stated[1]}"), notes=notes)]
+    return [replace(layer, crs=layer.crs or _stated_crs("".join(first[geometry : geometry + 1])), notes=notes)]
+
+
+def _stated_crs(geometry: str) -> str | None:
+    """Give the coordinate system of EWKT, or that which GeoJSON has by its standard."""
+    stated = re.match(r"SRID=(\d+);", geometry, re.IGNORECASE)
+    return f"EPSG:{stated[1]}" if stated else "EPSG:4326" if geometry.startswith("{") else None
 
 
 def _header(lines: TextIO) -> tuple[list[str], int, Iterator[list[str]]]:
@@ -93,9 +99,20 @@ def _place(rows: list[list[str]]) -> tuple[int, int, int] | None:
     return (sum(map(bool, rows[widest[0]])), widest[0], column) if widest else None
 
 
-def _checked_rows(rows: Iterator[list[str]], width: int) -> Iterator[list[str]]:
+def _checked_rows(rows: Iterator[list[str]], width: int, geometry: int) -> Iterator[list[str]]:
+    row: list[str] = []
     for number, row in enumerate(rows, 1):
         if any(map(str.strip, row[width:])):
             raise InputError(f"Row {number} has more cells than the header. Put quotes around geometries and texts.")
+        texts = (cell for column, cell in enumerate(row) if column != geometry and "\n" in cell)
+        if any(_holds_rows(cell) for cell in texts):
+            raise InputError(f"Row {number} has a quotation mark that is never closed. Close or remove it.")
         if any(map(str.strip, row)):
             yield [cell.replace("\0", "").strip() for cell in row]
+    if (last := "".join(row[geometry : geometry + 1])).count("(") > last.count(")"):
+        raise InputError("The file is cut short in the middle of a geometry. Copy or export it again.")
+
+
+def _holds_rows(cell: str) -> bool:
+    """Tell a cell that has swallowed the rows below it, by a geometry with coordinates in its later lines."""
+    return bool(_COORDINATES.search(cell.partition("\n")[2]))

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
 import pyarrow as pa
+import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from zoneclf.errors import InputError, some
-from zoneclf.ingest.readers import gdal, outlines, text
+from zoneclf.ingest.readers import gdal, geometry, outlines, text
 from zoneclf.ingest.readers.layers import Layer, NoZonesError
 from zoneclf.ingest.sources import formats, workspace
 from zoneclf.literal_paths import plain_folder
@@ -107,7 +109,12 @@ def _named_apart(found: list[tuple[str, Layer]], notes: list[str]) -> list[Layer
     by_stem = defaultdict(list)
     for path in files:
         by_stem[path.stem].append(path)
-    spare = {path.as_posix() for path in files if any(_stands_for(other, path) for other in by_stem[path.stem])}
+    extent = cache(lambda path: _extent([layer for file, layer in found if Path(file) == path]))
+    spare = {
+        path.as_posix()
+        for path in files
+        if any(_stands_for(other, path) and _coincide(extent(other), extent(path)) for other in by_stem[path.stem])
+    }
     current = [(file, layer) for file, layer in found if file not in spare]
     copies = [replace(layer, name=f"{file}/{layer.name}", is_part=True) for file, layer in found if file in spare]
     notes = [*notes, *([f"its other copies of the map were not read: {some(sorted(spare))}"] if spare else [])]
@@ -124,6 +131,25 @@ def _stands_for(file: Path, other: Path) -> bool:
         return _BEST_FIRST.index(file.suffix) < _BEST_FIRST.index(other.suffix)
     depths = [sum(each.suffix.lower() in formats.ARCHIVES for each in path.parents) for path in (file, other)]
     return depths[0] < depths[1]
+
+
+def _extent(layers: list[Layer]) -> shapely.Geometry | None:
+    """Give the rectangle around some layers in degrees, or None if that cannot be told."""
+    try:
+        boxes = [
+            shapely.envelope(shapely.from_wkb(geometry.clean(batch.wkb, geometry.Projection(layer.crs)).ewkb))
+            for layer in layers
+            if layer.crs
+            for batch in layer.read(None)
+        ]
+    except InputError:
+        return None
+    return shapely.GeometryCollection([box for each in boxes for box in each if box]).envelope or None
+
+
+def _coincide(one: shapely.Geometry | None, other: shapely.Geometry | None) -> bool:
+    """Tell two copies of a map from the maps of two towns, whose files may well have one name."""
+    return one is None or other is None or 2 * one.intersection(other).area >= min(one.area, other.area)
 
 
 def _layers(copy: Path, encoding: str | None) -> list[Layer]:

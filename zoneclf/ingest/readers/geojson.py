@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,9 @@ from zoneclf.ingest.readers.layers import Layer, NoZonesError, partial_answer
 
 _HEAD_BYTES = 2**20
 _ESRI = re.compile(rb'"esriGeometry|"(?:rings|paths|curveRings|curvePaths)"\s*:\s*\[')
-_MAP = re.compile(rb'"(?:features|coordinates|arcs)"\s*:\s*\[|"type"\s*:\s*"(?:Feature|FeatureCollection|Topology)"')
+_MAP = re.compile(
+    rb'"(?:features|coordinates|arcs)"\s*:\s*\[(?!\s*")|"type"\s*:\s*"(?:Feature|FeatureCollection|Topology)"'
+)
 _NAME = re.compile(rb'\s*\{\s*(?:"type"\s*:\s*"FeatureCollection"\s*,\s*)?"name"\s*:\s*("(?:[^"\\]|\\.)+")')
 _ESCAPED_NUL = re.compile(rb"(\\\\)|\\u0000")  # or an escaped backslash, which stays
 _GEOMETRY = re.compile(rb'"geometry"\s*:\s*\{\s*"(?:type|coordinates)"')
@@ -57,6 +60,11 @@ def _checked(copy: Path) -> int:
         is_cut_off |= bool(_CUT_OFF.search(piece))
         has_next_page |= bool(_NEXT_PAGE.search(piece))
         has_nuls |= rb"\u0000" in piece
+    if geometries > features or total > features:  # a zone's own fields may have these names
+        with suppress(ValueError, TypeError, KeyError, AttributeError):
+            document = json.loads(copy.read_bytes(), strict=False)
+            geometries = len(document.pop("features"))
+            total = max(map(int, _TOTAL.findall(json.dumps(document).encode())), default=0)
     if geometries > features:
         raise InputError(
             f'Only {features:,} of its {geometries:,} features say "type": "Feature", as GeoJSON requires.'

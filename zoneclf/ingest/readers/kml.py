@@ -12,7 +12,8 @@ from lxml import etree, html
 from zoneclf.ingest.readers import gdal, markup
 from zoneclf.ingest.readers.layers import Batch, Layer, NoZonesError
 
-_FOLDER_FIELD = "folder"
+_FOLDER_FIELD, _OUTER_FOLDER_FIELD = "folder", "outer_folder"
+_NUMBER = re.compile(r"\s*([-+]?[\d.]+(e[-+]?\d+)?)?\s*", re.IGNORECASE)
 _DISPLAY_FIELDS = ("altitudeMode", "tessellate", "extrude", "visibility", "drawOrder", "icon", "snippet")
 _OWN_FIELDS = ("id", "name", "description", "timestamp", "begin", "end", *map(str.lower, _DISPLAY_FIELDS))
 _NULL = re.compile(r"<Null>|&lt;Null&gt;")  # as ArcGIS writes an empty field
@@ -34,7 +35,7 @@ def layers(copy: Path, encoding: str | None) -> list[Layer]:
     folders = [titles[each.getparent()] or copy.stem for each in placemarks]
     names = list(dict.fromkeys(folders))
     copy = copy.rename(copy.with_suffix(".kml"))  # GDAL knows the format by its suffix alone
-    _flatten(root, placemarks, folders if len(names) > 1 else None).write(copy, encoding="utf-8", xml_declaration=True)
+    _flatten(root, placemarks, folders).write(copy, encoding="utf-8", xml_declaration=True)
     whole = gdal.parsed_layer(copy, names[0] if len(names) == 1 else copy.stem)
     whole = replace(whole, fields=[name for name in whole.fields if name not in _DISPLAY_FIELDS], notes=notes)
     if len(names) == 1:
@@ -56,7 +57,7 @@ def _batches(read: Callable[[str | None], Iterator[Batch]], folders: set[str], w
             yield batch.take(rows)
 
 
-def _flatten(root: Any, placemarks: list[Any], folders: list[str] | None) -> Any:
+def _flatten(root: Any, placemarks: list[Any], folders: list[str]) -> Any:
     """Make one document of all placemarks, so that GDAL reads them as one layer with every field."""
     namespace = root.tag.removesuffix(markup.name(root))
     flat = etree.Element(f"{namespace}kml", nsmap=root.nsmap)
@@ -64,18 +65,30 @@ def _flatten(root: Any, placemarks: list[Any], folders: list[str] | None) -> Any
     kinds = {each.get("name"): each.get("type", "string") for each in root.iter("{*}SimpleField")}
     schema = etree.SubElement(document, f"{namespace}Schema", name="zones", id="zones")
     names: dict[str, str] = {}
+    filed = {_FOLDER_FIELD: folders, _OUTER_FOLDER_FIELD: _outer_folders(placemarks)}
+    filed = {name: values for name, values in filed.items() if len(set(values)) > 1}
     for number, placemark in enumerate(placemarks):
-        fields = _take_fields(placemark) | ({_FOLDER_FIELD: folders[number]} if folders else {})
+        fields = _take_fields(placemark) | {name: values[number] for name, values in filed.items()}
         extended = etree.SubElement(placemark, f"{namespace}ExtendedData")
         data = etree.SubElement(extended, f"{namespace}SchemaData", schemaUrl="#zones")
         for name, value in fields.items():
             etree.SubElement(data, f"{namespace}SimpleData", name=_field_name(name, names)).text = value
+            if not _NUMBER.fullmatch(value) and kinds.get(name) != "bool":  # or GDAL makes 2 of 2a
+                kinds.pop(name, None)
         for style in list(placemark.iterchildren("{*}Style", "{*}StyleMap", "{*}styleUrl")):
             placemark.remove(style)
         document.append(placemark)
     for name in names.values():
         etree.SubElement(schema, f"{namespace}SimpleField", name=name, type=kinds.get(name, "string"))
     return etree.ElementTree(flat)
+
+
+def _outer_folders(placemarks: list[Any]) -> list[str]:
+    """Name the folder around each placemark's own, as a legend may have a folder for each use with others inside."""
+    holders = [each.getparent() for each in placemarks]
+    outer = {each: next(each.iterancestors("{*}Folder"), None) for each in set(holders)}
+    titles = {each: "" if folder is None else folder.findtext("{*}name", "").strip() for each, folder in outer.items()}
+    return [titles[each] for each in holders]
 
 
 def _field_name(name: str, names: dict[str, str]) -> str:
@@ -91,6 +104,8 @@ def _take_fields(placemark: Any) -> dict[str, str]:
         if _TAG.search(inner):
             description.clear()
             fields, description.text = _read_balloon(inner)
+        elif "\n" in inner.strip():
+            fields = _read_balloon(inner)[0]
     for each in placemark.iter("{*}Data", "{*}SimpleData"):
         fields[each.get("name", "")] = each.findtext("{*}value") if len(each) else each.text
     for each in placemark.findall("{*}ExtendedData"):

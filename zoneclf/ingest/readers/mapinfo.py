@@ -43,12 +43,15 @@ def _require_a_row_for_each_shape(copy: Path) -> None:
                 return
             shapes += is_data and bool(_OBJECT.match(line))
             is_data = is_data or line.strip().lower() == b"data"
-    rows = filled_rows = 0
+    lines = rows = filled_rows = 0
     is_quoted = False
     with table.open("rb") as file:
         for line in file:
             is_quoted ^= line.count(b'"') % 2 == 1
+            lines += 1
             rows += not is_quoted
             filled_rows += not is_quoted and bool(line.strip(b" \r\n\x1a"))
-    if is_data and not is_quoted and rows and not filled_rows <= shapes <= rows:
+    if is_quoted:  # the table is cut short, or a stray quotation mark hides where its rows end
+        rows, filled_rows = lines, 0
+    if is_data and rows and not filled_rows <= shapes <= rows:
         raise InputError(f"{copy.name} has {shapes:,} shapes and its .mid {rows:,} rows. Export the map again.")

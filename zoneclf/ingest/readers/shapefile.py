@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from zoneclf.errors import InputError
 from zoneclf.ingest.readers import gdal, text
-from zoneclf.ingest.readers.layers import Layer
+from zoneclf.ingest.readers.layers import Batch, Layer
 
 _HEADER_BYTES = 100  # of a .shp and a .shx
 _GDAL_NAMES = {"big5hkscs": "BIG5-HKSCS", "utf-8-sig": "UTF-8"}
+_COMBINING = ("cp1255", "cp1258")  # GDAL loses their texts' last letter, which iconv holds back for a mark to follow
 # The code pages that byte 29 of a dBASE table stands for.
 _LANGUAGE_DRIVERS = {
     **{0x01: 437, 0x02: 850, 0x03: 1252, 0x13: 932, 0x1F: 852, 0x26: 866, 0x4D: 936, 0x4E: 949, 0x4F: 950, 0x50: 874},
@@ -47,8 +48,25 @@ def layers(copy: Path, encoding: str | None) -> list[Layer]:
     if codec == "utf-8":
         _drop_half_letters(np.memmap(table, np.uint8, "r+", 32, (len(names), 32))[:, :10])
     gdal.refuse_links(copy)
-    layer = gdal.layer(copy, 0, codec, encoding=_GDAL_NAMES.get(codec, codec.upper().replace("ISO8859", "ISO-8859")))
+    if codec in _COMBINING:
+        layer = _decoded(gdal.layer(copy, 0, codec, encoding="ISO-8859-1"), codec)
+    else:
+        name = _GDAL_NAMES.get(codec, codec.upper().replace("ISO8859", "ISO-8859"))
+        layer = gdal.layer(copy, 0, codec, encoding=name)
     return [replace(layer, notes=text.notes(codec, encoding, stated))]
+
+
+def _decoded(layer: Layer, codec: str) -> Layer:
+    """Decode the texts of a layer that was read with one character for each byte."""
+
+    def decode(value: Any) -> Any:
+        return value.encode("latin-1").decode(codec, "replace") if isinstance(value, str) else value
+
+    def read(where: str | None) -> Iterator[Batch]:
+        for batch in layer.read(where and where.encode(codec, "replace").decode("latin-1")):
+            yield replace(batch, columns={decode(key): list(map(decode, each)) for key, each in batch.columns.items()})
+
+    return replace(layer, fields=list(map(decode, layer.fields)), read=read)
 
 
 def _is_whole(path: Path) -> bool:

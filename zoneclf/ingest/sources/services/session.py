@@ -67,7 +67,8 @@ class Session:
                     return document
                 self.asked.pop()
                 if isinstance(document, dict):
-                    raise web.refusal(document["error"].get("code"), str(document["error"].get("message", "")))
+                    message = web.without_secrets_of(self._parts.geturl(), str(document["error"].get("message", "")))
+                    raise web.refusal(document["error"].get("code"), message)
                 if content.lstrip()[:1] in (b"{", b""):
                     raise web.BusyServerError("The answer was cut short.")
                 raise InputError("The server answers with something other than JSON, such as a login page.")
