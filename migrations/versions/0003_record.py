@@ -176,7 +176,7 @@ def upgrade() -> None:
         sa.Column("fid", sa.BigInteger, nullable=False),
         sa.Column("symbol", sa.Text),
         sa.Column("map_text", sa.Text),
-        sa.Column("ground", shape(), comment="Set only while the zone is gone."),
+        sa.Column("ground", shape(), comment="Set once the zone is gone or cut."),
         sa.ForeignKeyConstraint(
             ["file_id"], [f"{SCHEMA}.supplied_file.id"], name="row_anchor_file_id_fkey", ondelete="CASCADE"
         ),

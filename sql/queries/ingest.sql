@@ -291,12 +291,18 @@ WHERE value IS NOT NULL
 GROUP BY field HAVING bool_and(stored) ORDER BY field;
 
 -- name: delete_zones
--- Removes the stored zones that have no successor. The supplied rows that mean them keep their ground.
+-- Removes the stored zones that have no successor. The supplied rows that mean them keep their ground, and so do those
+-- whose zone is about to be redrawn under another wording: a part of it may keep the old one.
 WITH kept AS (
     UPDATE row_anchor a SET ground = coalesce(z.geom, z.line_geom, z.point_geom)
     FROM zone z
     WHERE a.file_id IN (SELECT id FROM supplied_file WHERE plan_id = %(plan_id)s) AND z.fid = a.fid
-      AND NOT EXISTS (SELECT FROM pair WHERE pair.fid = z.fid)
+      AND NOT EXISTS (
+          SELECT FROM pair JOIN incoming new USING (position)
+          WHERE pair.fid = z.fid AND (
+              (z.symbol, z.map_text) IS NOT DISTINCT FROM (new.symbol, new.map_text) OR ST_AsBinary(z.geom) IS NOT DISTINCT FROM ST_AsBinary(new.geom)
+          )
+      )
 )
 DELETE FROM zone WHERE plan_id = %(plan_id)s AND NOT EXISTS (SELECT FROM pair WHERE pair.fid = zone.fid);
 

@@ -85,13 +85,14 @@ SELECT number, fid, (SELECT wording_holds(a.symbol, a.map_text, NULL, z) FROM zo
 FROM row_anchor a WHERE file_id = %(file_id)s;
 
 -- name: return_anchors
--- Ties the rows whose zones have gone to the zones that now lie there, unless other rows mean those.
+-- Ties the rows whose zones have gone or been rezoned to the zones that now lie there, unless other rows mean those.
 UPDATE row_anchor a SET fid = heir.fid, ground = NULL
 FROM (
     SELECT DISTINCT ON (gone.fid) gone.fid AS gone_fid, z.fid
     FROM row_anchor gone, zones_on_ground((SELECT plan_id FROM supplied_file WHERE id = %(file_id)s), gone.ground) near,
          LATERAL (SELECT fid, area_m2, key, wording_holds(gone.symbol, gone.map_text, NULL, zone) AS holds FROM zone WHERE fid = near.fid OFFSET 0) z
     WHERE gone.file_id = %(file_id)s AND gone.ground IS NOT NULL AND holds
+      AND NOT EXISTS (SELECT FROM zone own WHERE own.fid = gone.fid AND wording_holds(gone.symbol, gone.map_text, NULL, own))
       AND z.fid > gone.fid AND z.fid NOT IN (SELECT fid FROM row_anchor WHERE file_id = %(file_id)s)
     ORDER BY gone.fid, share * z.area_m2 DESC, z.key
 ) heir

@@ -14,7 +14,13 @@ BEGIN
             TG_TABLE_NAME
         );
     END IF;
-    IF edited.reviewed_label IS DISTINCT FROM OLD.reviewed_label THEN
+    IF edited.reviewed_label IS NOT DISTINCT FROM OLD.reviewed_label THEN
+        NULL;
+    ELSIF is_entry AND OLD.symbol IS NULL AND OLD.text IS NULL THEN  -- zoneclf.review would take one zone of these for itself alone
+        PERFORM zoneclf.review_rows(
+            OLD.dataset, jsonb_build_array(jsonb_build_object('entry', OLD.entry, 'label', coalesce(edited.reviewed_label, '')))
+        );
+    ELSE
         PERFORM zoneclf.review(OLD.fid, edited.reviewed_label, is_entry);
     END IF;
     IF edited.overlay IS DISTINCT FROM OLD.overlay THEN

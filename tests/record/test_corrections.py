@@ -137,3 +137,24 @@ def test_reviews_pass_to_a_new_edition_when_the_old_one_is_removed(town, whole_g
     town.load(town.row("AIC"), "edition2", new_plan=True)
     town.dataset.remove(plan="town")
     assert (town.along(), town.states()) == ([None, "works", None], ["current"])
+
+
+def test_a_short_provision_within_a_new_one_is_another_text(town):
+    town.load(town.row("AR", name=None), provisions=town.table(symbol=["A", "R"], text=["Farms", "Residential"]))
+    town.review(1, "homes")
+    town.dataset.ingest(provisions=town.table(symbol=["A", "R"], text=["Farms", "Non-residential uses"]))
+    assert (town.along(), town.states()) == ([None, None], ["outdated"])
+
+
+def test_a_supplied_label_stays_on_the_part_of_its_zone_that_is_not_rezoned(town):
+    works = ("I", box(1000, 0, 1100, 100))
+    town.load(town.zones(("A", box(0, 0, 1000, 100)), works, zone_id=list("12")))
+    town.dataset.ingest(labels=town.table(zone_id=["1"], label=["farms"]))
+    split = town.zones(("R", box(0, 0, 700, 100)), ("A", box(700, 0, 1000, 100)), works, zone_id=list("132"))
+    assert (town.load(split).outdated_decisions, town.along()) == (0, [None, "farms", None])
+
+
+def test_an_update_of_the_crosswalk_decides_all_zones_of_a_blank_entry(town):
+    town.load(town.row(["A", None, None]))
+    town.sql("UPDATE zoneclf.crosswalk SET reviewed_label = 'homes' WHERE symbol IS NULL")
+    assert town.along() == [None, "homes", "homes"]

@@ -5,11 +5,7 @@ CREATE OR REPLACE FUNCTION zoneclf_store.wording_holds(symbol text, map_text tex
 RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN zoneclf_store.reads_alike(map_text, z.map_text) IS NOT false
-   AND (
-       supplied_text = z.supplied_text
-       OR strpos(zoneclf_store.plain_wording(supplied_text), zoneclf_store.plain_wording(z.supplied_text)) > 0
-       OR strpos(zoneclf_store.plain_wording(z.supplied_text), zoneclf_store.plain_wording(supplied_text)) > 0
-   ) IS NOT false
+   AND zoneclf_store.is_same_passage(supplied_text, z.supplied_text) IS NOT false
    AND (
        zoneclf_store.reads_alike(symbol, z.symbol) IS NOT false
        OR (zoneclf_store.reads_alike(map_text, z.map_text) OR supplied_text = z.supplied_text) IS true AND NOT zoneclf_store.is_stock_text(z)

@@ -46,7 +46,7 @@ Table(
     required("fid", BigInteger),
     Column("symbol", Text),
     Column("map_text", Text),
-    Column("ground", Geometry("GEOMETRY", 4326, spatial_index=False), comment="Set only while the zone is gone."),
+    Column("ground", Geometry("GEOMETRY", 4326, spatial_index=False), comment="Set once the zone is gone or cut."),
     comment="The zone that a row with a zone id first meant, as it then read. The row stays with it when ids change.",
 )
 
