@@ -315,3 +315,16 @@ def test_fields_that_are_called_like_parts_of_geojson_are_only_fields(read, writ
     for feature in zones["features"]:
         feature["properties"] |= {"totalFeatures": 99, "geometry": {"type": "parcel"}}
     assert read(write("plan.geojson", zones)).areas_m2 == [HECTARE] * 4
+
+
+def test_gml_with_an_extent_before_its_geometry(read, write):
+    def polygon(name, corners):
+        ring = f"<g:LinearRing><g:posList>{' '.join(f'{x} {y}' for x, y in corners)}</g:posList></g:LinearRing>"
+        return f'<{name}><g:Polygon srsName="EPSG:2180"><g:exterior>{ring}</g:exterior></g:Polygon></{name}>'
+
+    around = shapely.box(499_000, 299_000, 501_000, 301_000).exterior.coords
+    member = f"<g:featureMember><Zone>{polygon('extent', around)}{polygon('geometry', SQUARE)}</Zone></g:featureMember>"
+    path = write(
+        "plan.gml", f'<g:FeatureCollection xmlns:g="http://www.opengis.net/gml">{member}</g:FeatureCollection>'
+    )
+    assert read(path).areas_m2 == [HECTARE]

@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 from zoneclf.errors import InputError
-from zoneclf.provisions.tables import read_table
+from zoneclf.provisions.tables import read_records, read_table
 from zoneclf.provisions.workbooks import shown
 
 SHOWN = [("R-1", "housing"), ("R-2", "housing"), ("007", "housing"), ("1.10", "services"), ("3-4", "forestry")]
@@ -110,3 +110,26 @@ def test_a_damaged_workbook_is_refused(tmp_path, data):
 )
 def test_number_formats(value, number_format, text):
     assert shown(value, number_format) == text
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "text"),
+    [
+        (12, 'General"MN"', "12MN"),
+        (110, r"0\.00", "1.10"),
+        (11, '0"."0', "1.1"),
+        (2.5, "0", "3"),
+        (1.005, "0.00", "1.01"),
+    ],
+)
+def test_formats_that_make_a_symbol_of_a_number_or_round_a_half(value, number_format, text):
+    assert shown(value, number_format) == text
+
+
+def test_an_empty_last_cell_of_a_sheet_is_read_as_empty(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["symbol", "label"], ["MN"]):
+        book.active.append(row)
+    book.save(path := tmp_path / "t.xlsx")
+    rows = read_records(path, path.read_bytes(), None, lambda _: {"symbol": 0, "label": 1}, "")
+    assert [cells for _, cells in rows] == [{"symbol": "MN", "label": ""}]

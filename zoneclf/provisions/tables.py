@@ -79,7 +79,9 @@ def read_records(
                 place = f"sheet {sheet}, row {number}" if len(sheets) > 1 else f"row {number}"
                 if not is_workbook and any(map(str.strip, row[len(header.cells) :])):
                     raise InputError(f"{path} {place} has more cells than the header. Put its text in quotation marks.")
-                read = {field: row[at] for field, at in header.columns.items() if at < len(row)}
+                blanks = [""] * len(header.cells) if is_workbook and row else []  # a sheet stores no empty cells
+                full = [*row, *blanks]
+                read = {field: full[at] for field, at in header.columns.items() if at < len(full)}
                 _require_calculated(path, place, number, {key: read[key] for key in read if key not in literal}, header)
                 if any(read.get(field) != header.cells[at] for field, at in header.columns.items()):
                     yield place, {field: files.clean(cell) for field, cell in read.items()}

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,9 @@ UNCALCULATED = "\0"  # comes before a formula whose value the file does not hold
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _LITERAL = r'"[^"]*"|\\.|[_*].|\[[^]]*\]'
 _NUMBER_FORMAT = re.compile(
-    rf"((?:{_LITERAL}|[^0#?])*)((?:[0#?,]|\\?[- ](?=0))+)(?:\.([0#?]*))?((?:{_LITERAL}|[^0#?])*)"
+    rf"((?:{_LITERAL}|[^0#?])*)((?:[0#?,]|(?:\\?[- ]|\\[./]|\"[-./ ]\")(?=0))+)(?:\.([0#?]*))?((?:{_LITERAL}|[^0#?])*)"
 )
+_GENERAL_FORMAT = re.compile(rf"((?:{_LITERAL})*)General((?:{_LITERAL})*)", re.IGNORECASE)
 _DATE_PARTS = {"yyyy": "%Y", "yy": "%y", "mmmm": "%B", "mmm": "%b", "mm": "%m", "dd": "%d"}
 
 
@@ -183,18 +185,22 @@ def shown(value: Any, number_format: str | None) -> str:
         return _date(value, section)
     if not isinstance(value, int | float):
         return str(value)
+    plain = str(value) if isinstance(value, int) else f"{value:.15g}"
+    if general := _GENERAL_FORMAT.fullmatch(section):
+        return _literal(general[1]) + plain + _literal(general[2])
     if not (found := _NUMBER_FORMAT.fullmatch(section)) or value < 0:
-        return str(value) if isinstance(value, int) else f"{value:.15g}"
+        return plain
     before, digits, decimals, after = found.groups("")
-    whole, _, fraction = f"{value * (100 if '%' in after else 1):.{len(decimals)}f}".partition(".")
+    with localcontext(rounding=ROUND_HALF_UP):
+        whole, _, fraction = f"{Decimal(plain) * (100 if '%' in after else 1):.{len(decimals)}f}".partition(".")
     fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")
     return _literal(before) + _spaced(whole, digits) + f".{fraction}" * bool(fraction) + _literal(after)
 
 
 def _spaced(whole: str, digits: str) -> str:
     """Pad a whole number with zeros, and part it as `00-000` does."""
-    left = list(whole.zfill(digits.count("0")))
-    written = [sign if sign in "- " else left.pop() if left else "" for sign in reversed(re.sub(r"[\\,]", "", digits))]
+    left, signs = list(whole.zfill(digits.count("0"))), re.sub(r'[\\,"]', "", digits)
+    written = [sign if sign in "-./ " else left.pop() if left else "" for sign in reversed(signs)]
     return "".join([*left, *reversed(written)])
 
 

@@ -18,6 +18,7 @@ _DIMENSIONS = {
     **dict.fromkeys(("LineString", "Curve", "CompositeCurve", "OrientableCurve", "MultiCurve", "MultiLineString"), 1),
     **dict.fromkeys(("Polygon", "Surface", "CompositeSurface", "MultiSurface", "MultiPolygon", "MultiGeometry"), 2),
 }
+_GEOMETRY_PROPERTY = re.compile(r"geom|^position$|^shape$", re.IGNORECASE)
 _ROOT = re.compile(rb"<(?![?!])(?:[\w.-]+:)?([\w.-]+)")
 _METADATA = (b"MD_Metadata", b"MI_Metadata", b"metadata", b"schema", b"StyledLayerDescriptor", b"FC_FeatureCatalogue")
 
@@ -79,11 +80,11 @@ def _geometries(element: Any) -> Iterator[Any]:
 
 
 def _keep_the_area(feature: Any) -> bool:
-    """Leave a feature one geometry: its first of the highest dimension, with those in properties of the same name."""
+    """Leave a feature its main geometry, with those in properties of the same name."""
     shapes = list(_geometries(feature))
     if len(shapes) < 2:
         return False
-    best = max(shapes, key=lambda shape: _DIMENSIONS[markup.name(shape)])
+    best = max(shapes, key=_rank)
     holder, namespace = best.getparent(), best.tag.partition("}")[0] + "}"
     alike = [shape for shape in shapes if shape.getparent().tag == holder.tag]
     for shape in shapes:
@@ -95,6 +96,11 @@ def _keep_the_area(feature: Any) -> bool:
         for shape in alike:
             etree.SubElement(together, f"{namespace}geometryMember").append(shape)
     return True
+
+
+def _rank(shape: Any) -> tuple[int, bool]:
+    """Put areas before lines and points, and a property such as `geometry` before one such as `extent`."""
+    return _DIMENSIONS[markup.name(shape)], bool(_GEOMETRY_PROPERTY.search(markup.name(shape.getparent())))
 
 
 def _state_the_dimension(positions: Any) -> bool:
