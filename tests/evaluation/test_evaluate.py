@@ -69,7 +69,7 @@ def test_a_study_agrees_with_scikit_learn_and_scipy(towns, view, sql):
     assert (zones.groupby(["repeat", "region"]).fold.nunique() == 1).all()
     assert set(zones.groupby([*entry, "repeat"]).size()) == set(sql("SELECT count(label) FROM zoneclf.zones")[0])
     assert folds.regions.map(tuple).nunique() > 4
-    assert towns.settings()["words"] == 200
+    assert towns.settings()["words"] == 40
 
 
 def test_a_study_resumes_with_the_folds_that_it_lacks(towns, sql, cli):
@@ -111,7 +111,7 @@ def test_one_region_is_folded_by_text(towns, sql, view):
 
 
 @pytest.mark.parametrize(
-    ("options", "message"), [({"folds": 1}, "2 or more folds"), ({"model": "linear", "setting": "x=1"}, "setting 'x'")]
+    ("options", "message"), [({"folds": 1}, "from 2 to 1,000"), ({"model": "linear", "setting": "x=1"}, "setting 'x'")]
 )
 def test_a_wrong_study_is_refused(towns, options, message):
     with pytest.raises(InputError, match=message):
