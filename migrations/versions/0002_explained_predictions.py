@@ -37,6 +37,7 @@ def upgrade() -> None:
         "staged_explanation",
         *(sa.Column(name, sa.Integer, nullable=False) for name in ("run_id", "batch", "explanation")),
         *explanation(),
+        sa.PrimaryKeyConstraint("run_id", "batch", "explanation", name="staged_explanation_pkey"),
         schema=SCHEMA,
         comment="The distinct explanations of a staged batch, which many of its zones share.",
         prefixes=["UNLOGGED"],

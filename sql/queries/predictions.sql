@@ -58,10 +58,17 @@ FROM jsonb_to_recordset(%(explanations)s) AS given (number int, review_reason te
 -- name: archive
 -- Moves the predictions that this run alters into the history. Those that it merely confirms stay as they are.
 WITH replaced AS (
-    DELETE FROM prediction p USING staged_prediction s JOIN staged_explanation e USING (run_id, batch, explanation) JOIN zone z USING (fid)
+    DELETE FROM prediction p USING staged_prediction s JOIN zone z USING (fid)
     WHERE s.run_id = %(run_id)s AND p.fid = s.fid
-      AND (p.model_id, p.zone_revision, p.probabilities, p.review_reason)
-          IS DISTINCT FROM (%(model_id)s, z.revision, s.probabilities, e.review_reason)
+      AND (
+          (p.model_id, p.zone_revision, p.probabilities) IS DISTINCT FROM (%(model_id)s, z.revision, s.probabilities)
+          OR NOT EXISTS (
+              SELECT FROM staged_explanation e
+              WHERE (e.run_id, e.batch, e.explanation) = (s.run_id, s.batch, s.explanation)
+                AND (e.review_reason, e.evidence) IS NOT DISTINCT FROM (p.review_reason, p.evidence)
+              OFFSET 0
+          )
+      )
     RETURNING p.*
 )
 INSERT INTO past_prediction (
@@ -77,7 +84,7 @@ FROM replaced;
 WITH staged AS (
     DELETE FROM staged_prediction WHERE run_id = %(run_id)s RETURNING *
 ), explanations AS (
-    DELETE FROM staged_explanation WHERE run_id = %(run_id)s RETURNING *
+    DELETE FROM staged_explanation WHERE run_id = %(run_id)s
 ), written AS (
     INSERT INTO prediction (
         fid, run_id, zone_revision, model_id, predicted, runner_up, calibrated,
@@ -85,7 +92,12 @@ WITH staged AS (
     )
     SELECT fid, run_id, z.revision, m.id, m.classes[predicted], m.classes[runner_up], m.calibrated,
            CASE WHEN predicted > 0 THEN confidence END, uncertainty, needs_review, unfamiliar, probabilities, review_reason, evidence, further_classes, hilucs
-    FROM staged JOIN explanations USING (run_id, batch, explanation) JOIN zone z USING (fid) JOIN model m ON m.id = %(model_id)s
+    FROM staged s JOIN zone z USING (fid) JOIN model m ON m.id = %(model_id)s
+    -- The planner knows nothing of freshly staged rows. OFFSET 0 keeps this one index probe for each.
+    CROSS JOIN LATERAL (
+        SELECT review_reason, evidence, further_classes, hilucs FROM staged_explanation e
+        WHERE (e.run_id, e.batch, e.explanation) = (s.run_id, s.batch, s.explanation) OFFSET 0
+    ) explained
     ORDER BY fid
     ON CONFLICT (fid) DO UPDATE SET outdated = false WHERE prediction.outdated
 )

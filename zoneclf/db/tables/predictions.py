@@ -153,7 +153,7 @@ Table(
 Table(
     "staged_explanation",
     metadata,
-    *(required(name, Integer) for name in ("run_id", "batch", "explanation")),
+    *(Column(name, Integer, primary_key=True) for name in ("run_id", "batch", "explanation")),
     *_explanation(),
     comment="The distinct explanations of a staged batch, which many of its zones share.",
     prefixes=["UNLOGGED"],
