@@ -6,10 +6,11 @@ from pathlib import Path
 from benchmarks.harness import real_dataset
 from zoneclf.cli.logs import to_standard_error
 from zoneclf.db import Row
-from zoneclf.models.registry import MODELS
+from zoneclf.models.registry import DEFAULT_MODEL, MODELS
 
+STUDIED = [name for name in MODELS if name != DEFAULT_MODEL]
 REPEATS = {"swiss": 3, "france": 3, "vermont": 1, "bayarea": 1}
-SWEEP = {"model": ["linear", "xgb-text", "cheb", "auto"], "words": [35, 50, 100, 150, 200, 300], "repeats": 1}
+SWEEP = {"model": ["linear", "xgb-text", "cheb"], "words": [35, 50, 100, 150, 200, 300], "repeats": 1}
 PAIRS = [
     ("cheb", "xgb-text"),
     ("cheb", "linear"),
@@ -20,7 +21,6 @@ PAIRS = [
     ("spatial-walk", "xgb-walk"),
     ("xgb-walk", "xgb-text"),
     ("xgb-boundary", "xgb-text"),
-    ("auto", "cheb"),
 ]
 
 
@@ -28,26 +28,15 @@ def main(data: Path) -> None:
     scores, tests = {}, {}
     for name, repeats in REPEATS.items():
         dataset = real_dataset(data, name)
-        scores[name] = {row["model"]: row for row in dataset.evaluate(model="all", repeats=repeats)}
+        scores[name] = {row["model"]: row for row in dataset.evaluate(model=STUDIED, repeats=repeats)}
         with dataset.database.transaction() as tx:
-            tests[name] = tx.rows("report.tests", run_id=scores[name]["auto"]["run_id"])
+            tests[name] = tx.rows("report.tests", run_id=scores[name]["linear"]["run_id"])
     _table(
-        "Model", REPEATS, {_name(scores["swiss"][m]): [_scores(each[m]) for each in scores.values()] for m in MODELS}
+        "Model", REPEATS, {_name(scores["swiss"][m]): [_scores(each[m]) for each in scores.values()] for m in STUDIED}
     )
     _table("Difference", REPEATS, {f"`{a}` − `{b}`": [_test(each, a, b) for each in tests.values()] for a, b in PAIRS})
     sweep = {(row["model"], row["words"]): row["f1_macro"] for row in real_dataset(data, "vermont").evaluate(**SWEEP)}
     _table("Words", SWEEP["words"], {f"`{m}`": [f"{sweep[m, n]:.3f}" for n in SWEEP["words"]] for m in SWEEP["model"]})
-    _table("MiniLM, macro-F1", REPEATS, _small_encoder(data))
-
-
-def _small_encoder(data: Path) -> dict[str, list[str]]:
-    rows = {"linear": [], "auto": []}
-    for name, repeats in REPEATS.items():
-        dataset = real_dataset(data, name, "-small")
-        dataset.embed(encoder="paraphrase-multilingual-MiniLM-L12-v2")
-        for row in dataset.evaluate(model=list(rows), repeats=repeats):
-            rows[row["model"]].append(f"{row['f1_macro']:.3f}")
-    return {f"`{model}`": scores for model, scores in rows.items()}
 
 
 def _name(row: Row) -> str:
