@@ -81,28 +81,11 @@ class Auto(Model):
         graph = self._visible(graph.subset(kept))
         self._scheme, self._classes, self._kinds = scheme, None, list(map(str, kinds()))
         read = self._read(graph)
-        entries, prior = read.entries, read.prior
+        entries = read.entries
         self._centre = entries.vectors.sum(axis=0) / np.float32(len(entries.vectors) + 1)
         folds, by_region = examples.folds_of(graph, entries, self.seed)
-        chosen = examples.labelled(graph, entries, folds, self.settings.examples)
         is_sample, is_exact = examples.is_sample(graph, entries), self._class_map(graph).is_exact
-        self._learner, answers, held_out = Learner(1.0, {}), prior, prior.copy()
-        if len(chosen.rows):
-            tables, trusts = self._tables(read, NGRAM_COLUMNS), list(TRUSTS)
-            if not is_sample:
-                # Corrections must not teach what holds for all entries, or for all of a use whose class is certain.
-                tables = {
-                    name: tables[name] for name in tables if name != "constant" and (name != "kinds" or not is_exact)
-                }
-                trusts = [1.0 if is_exact else NAME_LABELS / (NAME_LABELS + len(chosen.rows))]
-                chosen = examples.with_anchors(chosen, graph, entries, prior)
-            elif by_region:
-                chosen = replace(chosen, regions=graph.regions[entries.zones[chosen.rows]])
-            chosen = replace(chosen, weights=chosen.weights * np.float32(PENALTY_UNIT / self.settings.penalty))
-            self._learner, without_fold = Learner.fit(tables, prior, chosen, trusts)
-            answers = self._learner.probabilities(tables, prior)
-            for fold, learner in without_fold.items():
-                held_out[folds == fold] = learner.probabilities(tables, prior)[folds == fold]
+        answers, held_out = self._learn(graph, read, folds, is_sample=is_sample, by_region=by_region)
         classes = _sure_classes(graph, entries, answers)
         # An unknown symbol hides all zones of its entry at once, while a zone with no wording may lie among its like.
         entry_keys = graph.keys[entries.zones][entries.of_zone]
@@ -152,6 +135,33 @@ class Auto(Model):
         self._centre, self._kinds = state["centre"], state["kinds"].tolist()
         self._learner = Learner(float(state["trust"]), part_of(state, "weights"))
         self._blank, self._coded = Context(**part_of(state, "blank")), Context(**part_of(state, "coded"))
+
+    def _learn(
+        self, graph: ZoneGraph, read: _Read, folds: Indices, *, is_sample: bool, by_region: bool
+    ) -> tuple[Floats, Floats]:
+        """Fit the learner. Give its answer for each entry, and that of the fit which left the entry's fold out."""
+        entries, prior, held_out = read.entries, read.prior, read.prior.copy()
+        chosen = examples.labelled(graph, entries, folds, self.settings.examples)
+        if not len(chosen.rows):
+            self._learner = Learner(1.0, {})
+            return prior, held_out
+        tables, trusts = self._tables(read, NGRAM_COLUMNS), list(TRUSTS)
+        if not is_sample:
+            # Corrections must not teach what holds for all entries, or for all of a use whose class is certain.
+            del tables["constant"]
+            if self._class_map(graph).is_exact:
+                del tables["kinds"]
+                trusts = [1.0]
+            else:
+                trusts = [NAME_LABELS / (NAME_LABELS + len(chosen.rows))]
+            chosen = examples.with_anchors(chosen, graph, entries, prior)
+        elif by_region:
+            chosen = replace(chosen, regions=graph.regions[entries.zones[chosen.rows]])
+        chosen = replace(chosen, weights=chosen.weights * np.float32(PENALTY_UNIT / self.settings.penalty))
+        self._learner, without_fold = Learner.fit(tables, prior, chosen, trusts)
+        for fold, learner in without_fold.items():
+            held_out[folds == fold] = learner.probabilities(tables, prior)[folds == fold]
+        return self._learner.probabilities(tables, prior), held_out
 
     def _visible(self, graph: ZoneGraph) -> ZoneGraph:
         """Hide what the settings turn off, and the edges between plans: a prediction reads its own plan only."""
