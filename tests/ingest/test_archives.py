@@ -115,6 +115,7 @@ def test_a_folder_names_each_file_that_is_left_out(dataset, blocks, save, tmp_pa
     result = dataset.ingest(tmp_path)
     assert [each.file for each in result.skipped] == [str(tmp_path / name) for name in ("east.rar", "south.dwg")]
     assert (len(result.plans), result.failures) == (1, ())
+    assert "rules.pdf cannot be read" in result.pairs[0]
 
 
 ODD_NAMES = ["!town", "a;b", "a?b#c", "PG:town", "zip:town", "~town", "%41 *[a]", "ż" * 125, os.fsdecode(b"caf\xe9\n")]

@@ -75,6 +75,16 @@ def test_a_folder_of_maps_brings_its_documents_and_a_damaged_one_stops_nothing(d
     assert [Path(failure.file).name for failure in result.failures] == ["west.pdf"]
 
 
+def test_an_unrelated_document_beside_a_map_is_named_and_not_used(database, tmp_path, write, uses):
+    write_map(tmp_path / "north.geojson", 10)
+    write(
+        "minutes.html", "<h1>Minutes</h1><p>The board met on Monday. A resident of the R-1 district asked about snow."
+    )
+    result = Dataset("d").ingest(tmp_path)
+    assert (uses(), result.exit_status) == ({"north": None}, 0)
+    assert result.pairs[0].startswith("Left out: minutes.html defines few or none")
+
+
 def test_none_leaves_the_documents_in_a_folder_alone(database, tmp_path, write, uses):
     write_map(tmp_path / "north.geojson", 10)
     write("north.html", bylaw("houses"))

@@ -559,3 +559,18 @@ def test_a_document_in_a_language_whose_words_are_unknown():
         for n, (symbol, use) in enumerate(uses.items(), 2)
     )
     check("\n".join(["*Pykälä 1 Merkinnät", legend, *own]), {"AK": "alpha", "TY": "beta", "LP": "gamma", "KL": None})
+
+
+@pytest.mark.parametrize(
+    ("read", "symbol", "is_scanned", "is_found"),
+    [
+        ("0-2", "C-2", True, True),
+        ("R-l", "R-1", True, True),
+        ("0-2", "C-2", False, False),
+        ("O-2", "C-2", True, False),
+    ],
+)
+def test_a_symbol_that_ocr_misread_is_restored(read, symbol, is_scanned, is_found):
+    texts = [f"Section 2 {read} District", f"The purpose is shops. {RULES}"]
+    found = find_passages("plan", [Line(text, is_scanned=is_scanned) for text in texts], [District(symbol)])
+    assert bool(found) == is_found

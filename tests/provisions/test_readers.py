@@ -66,7 +66,6 @@ def test_every_format_gives_the_same_passages(tmp_path, write):
     assert [(passage.page, passage.section) for passage in passages(pdf)] == [(1, "§ 5"), (2, "§ 6")]
 
 
-@pytest.mark.xfail(strict=True, reason="a heading without a number ends only the sections that headings opened")
 def test_a_top_heading_ends_a_section_that_a_plain_paragraph_opened(tmp_path):
     assert passages(write_docx(tmp_path / "a.docx", "Przepisy końcowe"))[1].text == " ".join(SECTIONS[1])
 

@@ -28,6 +28,7 @@ class Pair(NamedTuple):
     document: Path
     plan: str
     region: str | None = None
+    is_by_name: bool = True  # and not only because it lies beside the map
 
 
 def documents_in(folder: Path) -> list[Path]:
@@ -70,7 +71,7 @@ def pair(documents: Sequence[Path], plans: Sequence[Plan], *, is_asked_for: bool
             beside = list(plans)
         for found in (alike, beside if is_asked_for or neighbours[document.parent] == 1 else []):
             if len({plan.file for plan in found}) == 1:
-                pairs += [Pair(document, plan.name) for plan in found if plan.name not in served]
+                pairs += [Pair(document, plan.name, None, found is alike) for plan in found if plan.name not in served]
                 break
     return pairs
 

@@ -11,6 +11,7 @@ from zoneclf.provisions import features
 from zoneclf.provisions.files import MAX_TEXT_CHARACTERS
 from zoneclf.provisions.readers.blocks import read_blocks
 from zoneclf.provisions.readers.furniture import without_furniture
+from zoneclf.provisions.readers.misreadings import with_symbols_restored
 from zoneclf.provisions.readers.use_tables import without_use_tables
 from zoneclf.provisions.records import District, Line, Passage
 from zoneclf.provisions.sections import Document, Opening
@@ -28,6 +29,7 @@ def find_passages(name: str, lines: Sequence[Line], districts: Iterable[District
     """Give the passage of each district that more likely than not has one in the document of that name."""
     districts = list(districts)
     symbols = Symbols(district.symbol for district in districts if district.symbol)
+    lines = with_symbols_restored(lines, (district.symbol for district in districts if district.symbol))
     lines, uses = without_use_tables(without_furniture(lines), symbols, districts)
     document = Document(read_blocks(lines, symbols), symbols, districts)
     features.describe(document, openings := document.openings())

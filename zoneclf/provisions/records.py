@@ -17,6 +17,7 @@ class Line(NamedTuple):
     style: str = ""  # equal for lines that are set alike, such as a type size or the name of a paragraph style
     apart: bool = False  # known not to carry on the line before: it follows a gap, or starts a cell
     columns: Sequence[float] = ()  # where the middle of each cell lies, if there are several
+    is_scanned: bool = False  # read by OCR, which may mistake one character for another
 
 
 class Row(NamedTuple):

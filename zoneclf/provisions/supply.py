@@ -18,13 +18,15 @@ from zoneclf.provisions import pairing, tables
 from zoneclf.provisions.anchors import Anchors
 from zoneclf.provisions.assignment import SupplyReport, assign, stored_rows
 from zoneclf.provisions.keys import Keys
-from zoneclf.provisions.records import Row, Zone
+from zoneclf.provisions.records import District, Row, Zone
 from zoneclf.provisions.rows import ZoneIndex, ambiguity, refuse_conflicts, row_key
 from zoneclf.provisions.sources import Source, read_file, read_source
 
 __all__ = ["Supplies", "SupplyReport", "stored_zones", "withdraw"]
 
 log = logging.getLogger(__name__)
+
+_LEAST_SHARE_DEFINED = 0.3  # of a map's districts, by a document that nobody asked for
 
 
 @dataclass
@@ -90,21 +92,38 @@ class Supplies:
         """Give the documents from folders to their plans and regions, and read them. `maps` gives each plan's file."""
         if not self.loose:
             return
-        plans = [pairing.Plan(name, maps.get(name), sorted({zone.region for zone in own})) for name, own in zones]
+        districts: dict[str, dict[str, set[District]]] = defaultdict(lambda: defaultdict(set))
+        plans = []
+        for name, own in zones:
+            for zone in own:
+                districts[name][zone.region].add(District(zone.symbol, zone.name))
+            plans.append(pairing.Plan(name, maps.get(name), sorted(districts[name])))
         pairs = pairing.pair([path.resolve() for path in self.loose], plans, is_asked_for=self.is_asked_for)
         read: dict[Path, Source | None] = {}
         sources = []
-        for document, plan, region in (each for each in pairs if each.plan not in unchanged):
+        for document, plan, region, _ in (each for each in pairs if each.plan not in unchanged):
             try:
                 read[document] = (
                     read[document] if document in read else read_file(document, "provisions", self.encoding)
                 )
             except InputError as error:
                 read[document] = None
-                self.failures.append((str(document), str(error)))
-            if source := read[document]:
+                if self.is_asked_for or any(each.is_by_name for each in pairs if each.document == document):
+                    self.failures.append((str(document), str(error)))
+                else:
+                    self.remarks.append(f"Left out: {error}")
+            if not (source := read[document]):
+                continue
+            owner = f"{region} of {plan}" if region else plan
+            wanted = {each for name, found in districts[plan].items() if region in (None, name) for each in found}
+            if self.is_asked_for or _speaks_of(source, wanted):
                 sources.append(replace(source, owner=plan, region=region))
-                self.remarks.append(f"Paired {document.name} with {f'{region} of ' if region else ''}{plan}.")
+                self.remarks.append(f"Paired {document.name} with {owner}.")
+            else:
+                self.remarks.append(
+                    f"Left out: {document.name} defines few or none of the zones of {owner}. "
+                    "To supply it all the same, pass --provisions PLAN=FILE."
+                )
         self._add(sources)
         unpaired = sorted({path.resolve() for path in self.loose} - {each.document for each in pairs})
         if left := [path.name for path in unpaired if self.is_asked_for or pairing.is_likely_document(path)]:
@@ -153,6 +172,14 @@ class Supplies:
         if self.rematch:
             tx.run("supplied.forget_passages", plan_id=plan_id)
         return assign(tx, plan_id, index, plan["dataset"])
+
+
+def _speaks_of(source: Source, districts: set[District]) -> bool:
+    """Tell a plan's own document from a report or a letter that lies beside its map and names a zone in passing."""
+    from zoneclf.provisions.passages import find_passages
+
+    passages = find_passages(source.name, source.lines, sorted(districts, key=str))
+    return sum(each.confidence for each in passages.values()) > _LEAST_SHARE_DEFINED * len(districts)
 
 
 def stored_zones(tx: Transaction, plan_id: int) -> list[Zone]:

@@ -46,7 +46,8 @@ def lists_kept(marker: Marker, outline: Sequence[Marker], *, stands_out: bool) -
         is_alike = marker.style == earlier.style
         is_in_article = marker.style == "dotted" and earlier.style != "level" and not earlier.is_item  # Art. 7, 7.1
         if marker.style == "level":  # one of the same level may be a subheading, which only its wording tells
-            kept = depth if (is_alike and earlier.number > marker.number) or marker.number == (0,) else kept
+            is_top = marker.number == (0,) or (marker.number == (1,) and outline[0].style != "level")
+            kept = depth if (is_alike and earlier.number > marker.number) or is_top else kept
         elif marker.is_item:
             if is_alike and any(
                 0 < old < new <= old + 2 for new, old in zip(marker.number, earlier.number, strict=True)

@@ -56,7 +56,8 @@ def read_pdf(path: Path, data: bytes) -> Iterator[Line]:
         if number in lost:
             yield Line(LOST_PAGE, number, level=0)
         elif pieces:
-            yield from read_page(pieces, number, pieces[0].size if number in unusable else body_size, bold_fonts)
+            lines = read_page(pieces, number, pieces[0].size if number in unusable else body_size, bold_fonts)
+            yield from (line._replace(is_scanned=number in unusable) for line in lines)
 
 
 def _type_of_body(pieces: Iterable[Piece]) -> tuple[float, set[str]]:
