@@ -228,3 +228,12 @@ def test_the_page_is_accessible(far_towns, any_page):
     page.show("R")
     page.press("3")
     assert page.accessibility_faults() == []
+
+
+def test_an_entry_is_listed_by_its_text_where_its_name_says_less(town, page):
+    zones = [
+        ("A", None, (0, 200), {"name": "Polygon 1", "use": "Farms"}),
+        ("R", None, (200, 300), {"name": "R", "use": "Homes"}),
+    ]
+    town.load(zones, text_field="use")
+    assert page.open(town.report()).texts(".row .title") == ["A Farms", "R Homes"]

@@ -138,7 +138,7 @@ def _require_rows_whole(tx: Transaction, dataset: str, path: Path, rows: list[tu
     def wording(row: Mapping[str, Any]) -> tuple[str, ...]:
         # Spreadsheets rewrite symbols, so these count only where there are no words.
         symbol = None if row["name"] or row["text"] else row["symbol"]
-        return tuple(loose(clean(x or ""))[:100] for x in (row["region"], row["name"], row["text"], symbol))
+        return tuple(loose(clean(x or ""))[:100] for x in (row["region"], row["text"] or row["name"], symbol))
 
     if not (worded := [(place, cells) for place, cells in rows if cells.keys() >= {"entry", *_WORDING[1:]}]):
         return

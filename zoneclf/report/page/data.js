@@ -91,7 +91,10 @@ const regionByName = new Map();
 entries.forEach((entry, rank) => {
   if (!regionByName.has(entry.region)) regionByName.set(entry.region, { name: entry.region, entries: [], zones: [] });
   const [plan, region] = [planByName.get(entry.plan), regionByName.get(entry.region)];
-  const words = entry.name ?? entry.text?.slice(0, 200).replace(/\s+/g, " ") ?? "";
+  // A name that does not lead a short text, such as a KML file's "Polygon 5", says less than that text.
+  const isApart = entry.text && !entry.text.startsWith(entry.name);
+  const isAside = isApart && (entry.name === entry.symbol || entry.text.length <= 110);
+  const words = (isAside ? null : entry.name) ?? entry.text?.slice(0, 200).replace(/\s+/g, " ") ?? "";
   Object.assign(entry, { rank, plan, region, words, zones: [], count: 0, area: 0 });
   region.entries.push(entry);
 });
