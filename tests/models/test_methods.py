@@ -225,7 +225,7 @@ def test_a_batch_in_one_giant_region_reads_little_more_than_its_own_zones():
 def test_no_labels_and_bad_settings_are_refused():
     with pytest.raises(InputError, match="No zone has a label"):
         fit("cheb", NEW.hide_labels(EVERY))
-    with pytest.raises(InputError, match="k is 0. It must be a whole number from 1 to 10"):
+    with pytest.raises(InputError, match=r"k is 0\. It must be a whole number from 1 to 10"):
         registry.create("cheb", {"k": "0"}, seed=0)
     with pytest.raises(InputError, match="no setting 'heads'"):
         registry.create("cheb", {"heads": 2}, seed=0)

@@ -51,7 +51,7 @@ def phrases(scheme: Scheme) -> list[tuple[int, str]]:
 
 
 def _listed_uses(text: str) -> Iterator[str]:
-    """Give a phrase and each use that it lists. A lone word shares the noun that follows: "light and heavy industry"."""
+    """Give a phrase and each use that it lists. A lone word shares the next noun: "light and heavy industry"."""
     yield text
     for item in re.split("[,;]", text):
         *firsts, last = (part.split() for part in _JOINED.split(item))

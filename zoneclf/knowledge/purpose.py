@@ -50,7 +50,7 @@ def purpose(text: str) -> str:
 
 
 def _allowing(sentence: list[str]) -> list[str]:
-    """Keep what stands before a sentence's first prohibition or, if that opens the sentence, what clearly follows it."""
+    """Keep what stands before a sentence's first prohibition or, if that opens it, what clearly follows."""
     for place, clause in enumerate(map(_Clause, sentence)):
         excepting, forbidding = clause.find("excepting"), clause.find("forbidding")
         if excepting and not (forbidding and forbidding.start < excepting.start):
