@@ -574,3 +574,70 @@ def test_a_symbol_that_ocr_misread_is_restored(read, symbol, is_scanned, is_foun
     texts = [f"Section 2 {read} District", f"The purpose is shops. {RULES}"]
     found = find_passages("plan", [Line(text, is_scanned=is_scanned) for text in texts], [District(symbol)])
     assert bool(found) == is_found
+
+
+def test_a_table_of_uses_belongs_to_none_of_its_columns():
+    text = "Use\nVR\nRA\nFC\nSingle dwelling omega\nPermitted\nPermitted\nConditional\nRetail store\nPermitted"
+    check(text, {"VR": None, "RA": None, "FC": None})
+
+
+SHOPS = f"*Section 5 Commercial Districts\nThe C-1 district is for shops beta. {RULES}"
+LIST = "*Section 3 Districts\nA. Homes\nR-1 Low Density\nR-2 High Density\nB. Trade\nC-1 Retail\n"
+
+
+@pytest.mark.parametrize("is_styled", [True, False])
+@pytest.mark.parametrize(
+    "family",
+    [
+        "*Section 4 R-1 through R-2 Residential Districts\n{text}",
+        "*Section 4 Residential Districts\n{text}\nStandard\tR-1\tR-2\nLot area\t9000\t7000",
+        LIST + "*Section 4 Residential Districts\n{text}",
+    ],
+)
+def test_one_article_for_a_family_of_districts(family, is_styled):
+    text = family.format(text=f"These districts provide for homes alpha. {RULES}") + f"\n{SHOPS}"
+    check(text if is_styled else text.replace("*", ""), {"R-1": "alpha", "R-2": "alpha", "C-1": "beta", "R-7": None})
+
+
+def test_a_table_of_figures_does_not_outweigh_the_section_of_a_class():
+    text = f"""
+    *Section 2 RS Residence Districts
+    These are for houses alpha. {RULES}
+    *Section 3 BG General Business
+    These are for shops beta. {RULES}
+    *Section 4 Dimensions
+    RS-10\t10,000\t80
+    RS-7\t7,000\t65
+    BG-2.0\t5,000\t40
+    """
+    check(text, {"RS-10": "alpha", "RS-7": "alpha", "BG-2.0": "beta"})
+
+
+DISTRICTS = [("LF", "Lake Front", "alpha"), ("GB", "General Business", "beta"), ("FR", "Forest Reserve", "gamma")]
+
+
+def test_a_later_series_of_sections_does_not_displace_the_first():
+    first = [f"*2.{n} {name}\nMostly {tag}. {RULES}" for n, (_, name, tag) in enumerate(DISTRICTS, 1)]
+    later = [
+        f"*Section 7.{n} {symbol} {name} Standards\nHouses and shops delta need a lot on a street. {RULES}"
+        for n, (symbol, name, _) in enumerate(DISTRICTS, 1)
+    ]
+    check("\n".join(first + later), {f"{symbol}={name}": f"{tag} delta" for symbol, name, tag in DISTRICTS})
+
+
+def test_symbols_that_are_the_initials_of_titles():
+    text = "\n".join(
+        f"*Section {n} {name} District\nThe purpose is {tag}. {RULES}" for n, (_, name, tag) in enumerate(DISTRICTS, 1)
+    )
+    check(text, {symbol: tag for symbol, _, tag in DISTRICTS})
+    check(text, {"LF": None, "XY": None, "ZZ": None})
+
+
+def test_an_article_holds_its_sections_though_a_section_came_first():
+    articles = (
+        f"ARTICLE {n}\n“{symbol}” {name.upper()} DISTRICT\n"
+        f"SECTION {n}01. INTENT. This district is for {tag}. {RULES}\nSECTION {n}02. USES. {RULES}"
+        for n, (symbol, name, tag) in enumerate(DISTRICTS, 2)
+    )
+    text = "\n".join(["Section 1. Adoption", "This ordinance omega is adopted.", *articles])
+    check(text, {symbol: tag for symbol, _, tag in DISTRICTS})

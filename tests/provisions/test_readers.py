@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from zoneclf.errors import InputError
 from zoneclf.provisions import files
 from zoneclf.provisions.passages import find_passages
+from zoneclf.provisions.readers import read_document
 from zoneclf.provisions.records import District
 from zoneclf.provisions.sources import read_source
 
@@ -193,3 +194,9 @@ def test_a_cell_may_list_several_symbols(write):
 def test_an_ambiguous_table_is_refused_with_the_cause(write, text, cause):
     with pytest.raises(InputError, match=cause):
         rows(write("t.csv", text))
+
+
+@pytest.mark.parametrize("hyphen", ["\u2010", "\u2011", "\u2212"])
+def test_any_hyphen_joins_a_symbol(tmp_path, hyphen):
+    [line] = read_document(tmp_path / "a.txt", f"R{hyphen}1 District".encode(), None)
+    assert line.text == "R-1 District"

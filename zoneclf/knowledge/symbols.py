@@ -94,6 +94,8 @@ def _classes(symbol: str) -> list[str]:
     """`1MN` and `WA 2` are of the classes `MN` and `WA`, and `UAb` is a sector of `UA`."""
     core = unprefixed(symbol)
     classes = [re.sub(r"^\d+[ ._-]*|[ ._/-]*\d+[a-z]?$", "", core, count=1)]
+    if ratio := re.fullmatch(r"([A-Z]+)[ -]?\d\.\d+", core):  # `BG-2.5`, after its floor area ratio
+        classes = [ratio[1]]
     if sector := re.fullmatch(r"(\d?[A-Z]+\d?)([a-z][a-z\d]{0,3})", core):
         classes += [sector[1] + sector[2][:length] for length in range(len(sector[2]))]
     return [each for each in classes if each != core and each != each.lower()]

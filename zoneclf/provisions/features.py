@@ -27,8 +27,9 @@ def describe(document: Document, openings: Openings) -> None:
         each.features = _naming(document, each) | wording(each.start, each.position, each.end) | meaning
     for found in openings.values():
         titles = [each for each in found if each.features["heading"] and each.mention.strength >= 0.5]
-        strongest = max((each.mention.strength for each in found if not each.features["bare"]), default=0)
-        is_named = any((each.mention.fit or 0) > Fit.CLASS for each in found)
+        told = [each for each in found if not (each.features["bare"] or _is_in_passing(document, each))]
+        strongest = max((each.mention.strength for each in told), default=0)
+        is_named = any((each.mention.fit or 0) > Fit.CLASS for each in told)
         earlier = 0.0
         for opening in found:  # a plan says what a zone is for before it rules on details or gives its reasons
             opening.features["stated_before"] = math.log1p(earlier) * (not opening.features["title"])
@@ -69,6 +70,13 @@ def describe_jointly(document: Document, belief: Mapping[Opening, float]) -> Non
     for each in belief:
         each.features["off_pattern"] = max(0, strongest - each.features["support"]) ** 2
         each.features["class_of_titled"] = each.features["class"] and shape(each.district.symbol or "") in own_sections
+
+
+def _is_in_passing(document: Document, opening: Opening) -> bool:
+    """Tell whether a district is only named in a side rule or a table of figures."""
+    signs = opening.features
+    is_figures = document.blocks[opening.position].is_row and (signs["column_heads"] or signs["figures"] > 0.3)
+    return bool(is_figures or (not signs["heading"] and (signs["aside"] or signs["aside_above"])))
 
 
 def _families(document: Document, openings: Iterable[Opening]) -> Iterable[list[Opening]]:
@@ -119,6 +127,8 @@ def _naming(document: Document, opening: Opening) -> Features:
     }
     first = min((each.name or each).start for _, each in others if each.strength >= mention.strength)
     following = document.mentions[opening.position + 1 : min(opening.end, opening.position + 4)]
+    # A title that lists several subjects, as in `Uses, Height and Setbacks`, is judged by its first.
+    subject = after.partition(",")[0].split()[:18] if block.is_title else after.split()[:4]
     return {
         "symbol": bool(fit),
         "respelled": fit == Fit.RESPELLED and re.sub(r"\W", "", symbol) not in written,
@@ -137,9 +147,7 @@ def _naming(document: Document, opening: Opening) -> Features:
         "title_says_more": bool(
             alone and (alone.extra or (block.is_heading and name_words(before + after.partition("(")[0])))
         ),
-        "aside": bool(
-            pattern("aside").search(fold(f"{before[-120:]} {' '.join(after.split()[: 18 if block.is_title else 4])}"))
-        ),
+        "aside": bool(pattern("aside").search(fold(f"{before[-120:]} {' '.join(subject)}"))),
         "bracketed": is_bracketed,
         "by_zone_word": by_zone_word,
         "offset": math.log1p(len(block.words[: min(start, first)].rpartition("\t")[2].split())),
@@ -167,7 +175,7 @@ def _wording(document: Document, start: int, position: int, end: int) -> Feature
         "numbered_section": block.opens_section,
         "leads_section": not block.is_heading and (start < position or block.opens_section),
         "column_heads": sum(bool(ANY_SYMBOL.fullmatch(cell)) for cell in block.words[:200].split("\t")) > 1,
-        "ends_list": bool(follows_peer and is_entry and block.is_title and block.words[-1:] != ":"),
+        "ends_list": bool(follows_peer and is_entry and block.is_title and block.words[-1:] != ":" and body),
         "in_report": block.in_report,
         "bare": len(body) < 2 + (end == position + 1) and len(words) < 12,
         "length": math.log1p(min(len(body), _WORDS_READ)),

@@ -19,8 +19,12 @@ from zoneclf.provisions.sections import Document, Opening
 WEIGHTS = Path(__file__).with_name("ranker.toml")
 LEAST_CONFIDENCE = 0.5
 _LEAST_MARGIN = 0.1  # over the likeliest section that is left out
+_CLOSE_SECOND = 0.2  # the probability at which a second titled section joins the first
 _SHORT_WORDS = 120  # the most words in a statement of purpose
 _LEAD_WORDS = 60  # within which a passage should come to its purpose
+_LEAST_COVERAGE = 0.25  # the share of the other districts that a series of sections must also have
+_SIGNS_OF_ANOTHER_SUBJECT = ("bare", "aside", "ends_list", "in_report", "name_has_extra")
+_SIGNS_OF_ANOTHER_ZONE = ("class", "reprefixed", "name_lacks_words", "name_lowercase")
 
 Beliefs = Mapping[Opening, float]
 
@@ -38,9 +42,14 @@ def find_passages(name: str, lines: Sequence[Line], districts: Iterable[District
     chosen = {}
     for district, found in openings.items():
         parts = _parts(document, found, belief, alone)
-        left_out = [belief[each] for each in found if not any(part.start <= each.position < part.end for part in parts)]
-        confidence = sum(belief[each] for each in found) - sum(left_out)
-        if confidence >= max(LEAST_CONFIDENCE, max(left_out, default=0) + _LEAST_MARGIN):
+        parts = _earlier_part(found, parts, alone) + parts
+        left_out = [each for each in found if not any(part.start <= each.position < part.end for part in parts)]
+        # An entry in a list of districts is no rival to a section that has a text.
+        has_text = not any(part.features["bare"] for part in parts)
+        rivals = [belief[each] for each in left_out if not (has_text and each.features["bare"])]
+        own, none = sum(belief[each] for each in found if each not in left_out), 1 - sum(map(belief.__getitem__, found))
+        confidence = own / (own + none + sum(rivals))
+        if confidence >= LEAST_CONFIDENCE and own >= max(rivals, default=0) + _LEAST_MARGIN:
             chosen[district] = parts, round(confidence, 3)
     taken = {part.start: part for parts, _ in chosen.values() for part in parts}
     passages = {}
@@ -93,7 +102,8 @@ def _parts(document: Document, found: Sequence[Opening], belief: Beliefs, alone:
             or each.mention.strength >= max(one.strength for one in document.mentions[each.position].values())
         )
         and each.features["kinds_listed"] <= best.features["kinds_listed"]
-        and not any(each.features[name] for name in ("bare", "aside", "ends_list", "in_report", "title_says_more"))
+        and not any(each.features[name] for name in _SIGNS_OF_ANOTHER_SUBJECT)
+        and (each.features["purpose_above"] or not each.features["title_says_more"])
     ]
     titles = (each for each in plausible if each.position < best.position < each.end)
     best = next((each for each in titles if length(each.position + 1, best.position) < 30), best)
@@ -105,6 +115,8 @@ def _parts(document: Document, found: Sequence[Opening], belief: Beliefs, alone:
             continue
         if not best.features["title"] and (each.features["title"] or each.features["numbered_section"]):
             sections.append(each)
+        elif each.features["title"] and each.features["family_coverage"] >= 0.5 and belief[each] > _CLOSE_SECOND:
+            sections.append(each)  # both titles are the district's own, each in a series of its kind
         elif states_purpose(each) > 0.5 + each.features["aside_above"] and not best.features["title"]:
             statements.append(each)
         elif states_purpose(each) > 0.9 and each.features["family_coverage"] >= 0.5:
@@ -125,7 +137,30 @@ def _parts(document: Document, found: Sequence[Opening], belief: Beliefs, alone:
     )
     if (best.district.symbol or "")[-1:].islower() and (zone := next(zones, None)):  # a sector shares its zone's rules
         parts = [*(part for part in parts if states_purpose(part) >= 1), zone]
+    if all(each.features["title"] and each.features["numbered_section"] for each in parts):
+        return sorted(parts, key=lambda each: (not each.features["purpose_at_once"], each.start))
     return sorted(parts, key=lambda each: (not states_purpose(each), each.features["title"], each.end - each.start))
+
+
+def _earlier_part(found: Sequence[Opening], parts: Sequence[Opening], alone: Beliefs) -> list[Opening]:
+    """Give the section that introduces a district, where the chosen ones state no purpose and only come back to it.
+
+    A bylaw may go through its districts several times: for their purposes, their uses and their dimensions.
+    """
+    if any(part.features["purpose_at_once"] for part in parts):
+        return []
+    first, none = min(part.start for part in parts), 1 - sum(alone[each] for each in found)
+
+    def introduces(signs: Mapping[str, float]) -> bool:
+        is_described = signs["symbol"] and signs["offset"] < 1 and signs["names_use"] > 0.5
+        cues = bool(signs["title"]) + bool((signs["purpose_at_once"] and signs["offset"] < 2) or is_described)
+        is_in_series = signs["family_coverage"] >= _LEAST_COVERAGE
+        return cues + is_in_series > 1 and not any(
+            signs[name] for name in _SIGNS_OF_ANOTHER_SUBJECT + _SIGNS_OF_ANOTHER_ZONE
+        )
+
+    earlier = [each for each in found if each.end <= first and alone[each] > none and introduces(each.features)]
+    return sorted(earlier, key=alone.__getitem__)[-1:]
 
 
 def _text(document: Document, part: Opening, taken: Mapping[int, Opening]) -> str:

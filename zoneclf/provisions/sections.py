@@ -58,6 +58,7 @@ class Document:
         self._titled: set[str] = set()  # the shapes of the numbered symbols that stand in titles
         self._find_symbols(symbols)
         self._find_names()
+        self._find_classes()
 
     def _find_symbols(self, symbols: Symbols) -> None:
         owners = defaultdict(list)
@@ -79,7 +80,9 @@ class Document:
     def _find_names(self) -> None:
         """Add the districts' names. A symbol that is a word serves as one, as does what a legend writes beside it."""
         given = {each: text for each in self.districts if (text := each.name or _as_name(each.symbol or ""))}
-        names = Names(self._legend() | given)
+        legend = self._legend()
+        given |= {each: name for each, name in self._spelled_out().items() if each not in given | legend}
+        names = Names(legend | given)
         for block, mentions in zip(self.blocks, self.mentions, strict=True):
             found = names.find(block.words[:150], is_heading=block.is_title and block.words[-1:] != ":")
             whole = [name for each, name in found.items() if name.strength == 1 or each in mentions][:20]
@@ -91,6 +94,19 @@ class Document:
                 elif is_likely if district in given else name.strength == 1 and block.is_heading:
                     mentions.setdefault(district, Mention(name.start, name.end, name=name))
 
+    def _find_classes(self) -> None:
+        """Let a title in the plural, such as `Residential Districts`, stand for the class of `R-1` and `R-2`."""
+        members = defaultdict(list)
+        for district in dict.fromkeys(one for mentions in self.mentions for one in mentions):
+            if numbered := re.fullmatch(r"([A-Z]{1,3})[ -]?\d\w{0,2}", district.symbol or ""):
+                members[numbered[1].lower()].append(district)
+        for block, mentions in zip(self.blocks, self.mentions, strict=True):
+            last = fold(block.words[-20:]).strip(" .").rpartition(" ")[2]
+            is_plural = block.opens_section and last.endswith("s") and pattern("zone").fullmatch(last)
+            if is_plural and block.length < 5 and not any(each.fit for each in mentions.values()):
+                for district in members.get(_initials(name_words(block.words)), ()):
+                    mentions.setdefault(district, Mention(0, len(block.words), Fit.CLASS))
+
     def _legend(self) -> dict[District, str]:
         """Give the first words that stand alone beside each symbol. Words that stand beside several are no name."""
         owners: dict[str, set[District]] = defaultdict(set)
@@ -101,6 +117,22 @@ class Document:
                     owners[" ".join(name_words("".join(sides)))].add(district)
         return {found.pop(): name for name, found in reversed(owners.items()) if len(found) == 1 and name}
 
+    def _spelled_out(self) -> dict[District, str]:
+        """Give the titles whose initials are symbols that the document never writes: `Lake Fairlee Area` for `LF`.
+
+        One such title may be an accident, so a third of those symbols must have one.
+        """
+        written = {each for mentions in self.mentions for each, mention in mentions.items() if mention.fit == Fit.EXACT}
+        unwritten = [each for each in self.districts if each.symbol and not each.name and each not in written]
+        titles: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+        for block in self.blocks if unwritten else ():
+            if block.is_title and block.opens_section:
+                words = name_words(re.split(r" [-–—] |[(:,\t]", block.words)[0])
+                titles[_initials(words)].add(words)
+        initials = ((each, _bare(each.symbol or "").lower()) for each in unwritten)
+        found = {each: " ".join(*titles[key]) for each, key in initials if len(key) > 1 and len(titles[key]) == 1}
+        return found if len(found) > max(2, len(unwritten) / 3) else {}
+
     def openings(self) -> dict[District, list[Opening]]:
         """Give each district's most promising openings, in the document's order."""
         places = defaultdict(list)
@@ -108,14 +140,17 @@ class Document:
             has_purpose = bool(mentions and pattern("purpose").search(fold(block.words[:200])))
             signs = block.is_heading + block.opens_section + block.line.prominent + has_purpose - 2 * block.in_report
             for district, mention in mentions.items():
-                places[district].append((-2 * mention.strength - signs - (mention.start < 30), position, mention))
+                by_zone_word = pattern("zone").search(fold(block.words[max(0, mention.start - 12) : mention.end + 40]))
+                promise = 2 * mention.strength + signs + (mention.start < 30) + bool(by_zone_word)
+                places[district].append((-promise, position, mention))
         extent, openings = cache(self._extent), {}
         for district, found in places.items():
-            titles = (n for _, n, each in found if (each.fit or 0) > Fit.REPREFIXED and self.blocks[n].is_title)
+            titles = (n for _, n, each in found if self._is_title_of(n, each))
             if any(not block.is_heading for n in titles for block in self.blocks[n + 1 : n + 3]):
                 found = [place for place in found if place[2].fit or place[2].strength > 0.7]  # a likeness is no match
             kept = sorted(place[1:] for place in sorted(found)[:_MOST_OPENINGS])
             own = [Opening(district, n, each, *extent(n, each.start, each.written)) for n, each in kept]
+            own = [each for each in own if not self._is_only_symbols(each)]
             named = [n for _, n, each in found if each.fit != Fit.CLASS]
             if (district.symbol or "")[-1:].islower():  # `UAb` is a sector of `UA` only if the section on `UA` names it
                 own = [each for each in own if any(each.position <= n < each.end for n in named)]
@@ -123,6 +158,20 @@ class Document:
             if own and (named or shape(district.symbol or "") not in self._titled):
                 openings[district] = own
         return openings
+
+    def _is_only_symbols(self, opening: Opening) -> bool:
+        """Tell whether a line of symbols has no text, or is the row of heads of a table that has lost its columns."""
+        first, *rest = self.blocks[opening.position : min(opening.end, opening.position + 10)]
+        if not first.is_symbols or opening.start < opening.position:
+            return False
+        is_heads = first.length > 2 and not re.search(r"\d", first.words)
+        return not rest or (is_heads and all(each.is_title and not each.markers for each in rest))
+
+    def _is_title_of(self, position: int, mention: Mention) -> bool:
+        """Tell whether a block is a title with a district's very symbol, or a numbered one with its whole name."""
+        block = self.blocks[position]
+        is_named = mention.name is not None and mention.strength >= 1 and block.is_heading and block.opens_section
+        return is_named or ((mention.fit or 0) > Fit.REPREFIXED and block.is_title)
 
     def _extent(self, position: int, offset: int, written: frozenset[str]) -> tuple[int, int]:
         """Start at the title above, and end at a sibling or where the numbering moves on to another subject."""
@@ -135,14 +184,20 @@ class Document:
         reach = _MOST_BLOCKS if first.is_title or blocks[opened].markers else _MOST_LOOSE_BLOCKS
         limit = min(len(blocks), position + reach)
         # Numbered articles may run on under titles that have no number, so the first one does not end the section.
-        is_bare_title = (first.stands_out or first.length < 6) and not (
-            first.markers or first.line.level or first.is_row
-        )
+        is_entry = position > 0 and bool(self.mentions[position - 1]) and blocks[position - 1].is_title
+        is_set_off = first.line.prominent or first.is_in_capitals
+        is_short = (first.stands_out or first.length < 6) and not is_entry
+        is_bare_title = (is_set_off or is_short) and not (first.markers or first.line.level or first.is_row)
         for end in range(position + 1, limit):
             block = blocks[end]
             is_first_part = is_bare_title and end < position + 3 and blocks[end - 1].is_title
+            if is_first_part and not first.stands_out and block.is_title:  # the last entry in a list of districts
+                is_first_part = not pattern("zone").search(fold(block.words))
             moves_on = min(block.closes, default=end) <= opened and not is_first_part
             is_same = written and any(each.written == written for each in self.mentions[end].values())
+            is_subheading = block.is_labelled_purpose or (block.is_heading and self._repeats[block.words] > 2)
+            if end == position + 1 and first.is_title and is_subheading and not self.mentions[end]:
+                continue  # `Purpose` belongs to the title above it, whatever its number or level
             if is_same and first.is_title and block.is_heading and block.look == first.look:  # `Article UA 2`
                 opened = end if moves_on else opened
             elif moves_on or block.line.level == 0 or self._is_sibling(position, end, offset, written):
@@ -170,6 +225,8 @@ class Document:
             block.opens_section or (block.is_title and block.stands_out and not block.markers)
         ):
             return True  # a loose sentence does not reach past the next title
+        if self._is_higher_title(position, later):
+            return True
         if block.is_heading and self._repeats[block.words] > 2:  # a subheading of every section
             return False
         named = [(each.start, each.written) for each in self.mentions[later].values() if each.strength >= 1][:5]
@@ -178,6 +235,8 @@ class Document:
         if written & forms and not block.opens_section:  # the zone itself, or a sector of it
             return False
         lead, leads = word_before(first.words, offset), {word_before(block.words, start) for start, _ in named}
+        if (code := ANY_SYMBOL.match(first.words)) and code.end() < offset < code.end() + 5:
+            lead = ""  # the name follows a symbol that the map does not give
         if block.look != first.look:
             is_lesser = not (first.line.level or (is_numbered and first.line.text != first.words))
             outranks = block.stands_out > first.stands_out and pattern("zone").search(fold(block.words[:100]))
@@ -196,17 +255,30 @@ class Document:
         )
         return not is_numbered and (is_named or heads_alike or shares_word or is_new_title or bool(first.markers))
 
+    def _is_higher_title(self, position: int, later: int) -> bool:
+        """Tell whether a numbered section follows a plain item of a list, of which it cannot be a part."""
+        first, block = self.blocks[position], self.blocks[later]
+        if not (block.is_title and block.markers and not block.markers[0].is_item) or first.opens_section:
+            return False
+        is_plain_item = first.markers and not (first.is_title and first.stands_out)
+        return bool(is_plain_item and not block.markers[0].style.startswith(("dotted", "tab", "fig", "map")))
+
 
 def any_symbols(block: Block, text: str) -> list[re.Match[str]]:
     """Find what looks like a symbol in a block's text. In a line of capitals, letters alone do not."""
     codes = (code for code in ANY_SYMBOL.finditer(text) if not pattern("zone").fullmatch(fold(code[0])))
-    return [code for code in codes if not (block.is_in_capitals and block.length > 3 and code[0].isalpha())]
+    longest = 0 if block.length > 3 else 4  # but a short title may be `ZONE UA`
+    return [code for code in codes if not (block.is_in_capitals and code[0].isalpha() and len(code[0]) > longest)]
 
 
 def word_before(text: str, start: int) -> str:
     """Give the bracket or the stem of the word that stands before a place in a text."""
     before = text[max(0, start - 30) : start].rstrip(" \t\"“„«‘'")
     return "(" if before.endswith(("(", "[")) else fold("".join(re.findall(r"[^\W\d_]+", before)[-1:]))[:5]
+
+
+def _initials(words: Sequence[str]) -> str:
+    return "".join(word if word.isdecimal() else word[0] for word in words)
 
 
 def _bare(symbol: str) -> str:

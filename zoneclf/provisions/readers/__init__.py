@@ -10,7 +10,7 @@ from zoneclf.provisions.records import Line
 
 SUFFIXES = (".pdf", ".docx", ".odt", ".html", ".htm", ".xhtml", ".xml", ".md", ".markdown", ".txt", ".text")
 _WEB_ENCODINGS = (*files.WINDOWS_ENCODINGS, "iso8859-2", "iso8859-15")
-
+_HYPHEN = re.compile(r"[\u2010-\u2012\u2212]")  # the forms that keep a symbol such as R-1 on one line
 
 # The ticks, crosses and bullets of the fonts Wingdings and Symbol, which lie in Unicode's area for private use.
 _DINGBAT = re.compile(r"(?<!\S)[\uf020-\uf0b7\uf0b9-\uf0ff](?!\S)")
@@ -32,7 +32,8 @@ def read_document(path: Path, data: bytes, encoding: str | None) -> list[Line]:
 
 
 def _cleaned(line: Line) -> Line:
-    line = line._replace(text=_DINGBAT.sub(lambda sign: _DINGBATS.get(sign[0], "◦"), line.text))
+    text = _DINGBAT.sub(lambda sign: _DINGBATS.get(sign[0], "◦"), line.text)
+    line = line._replace(text=_HYPHEN.sub("-", text))
     if not line.columns:
         return line._replace(text=files.clean(line.text))
     cells = zip(map(files.clean, line.text.split("\t")), line.columns, strict=True)

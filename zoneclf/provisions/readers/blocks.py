@@ -1,6 +1,7 @@
 """Joins a document's lines into blocks, and places them in its outline."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -88,7 +89,9 @@ def read_blocks(lines: Sequence[Line], symbols: Symbols) -> list[Block]:
     """Join wrapped lines, and place each block in the outline. `symbols` keeps `1.MN` from being read as an item."""
     blocks: list[Block] = []
     outline: list[tuple[Marker, int]] = []
-    for block in (part for whole in _joined(lines, Markers(lines, symbols)) for part in _split_items(whole)):
+    parts = [part for whole in _joined(lines, Markers(lines, symbols)) for part in _split_items(whole)]
+    uses = Counter(marker.style for block in parts for marker in block.markers[:1])
+    for block in parts:
         position = len(blocks)
         level = [Marker("", "level", (block.line.level,))] if block.line.level is not None else []
         markers = [marker for marker in block.markers if marker.style != "-"]
@@ -104,6 +107,13 @@ def read_blocks(lines: Sequence[Line], symbols: Symbols) -> list[Block]:
         )
         if 0 < depth < len(lists) and lists[depth - 1].style == "level" and outline[depth - 1][1] == outline[depth][1]:
             depth -= 1  # the number of a heading takes its level with it
+        if markers and depth < len(lists) - 1 and _is_division(lists[-1], markers[0], uses):
+            start = outline[-1][1]
+            is_untold = start > position - 4 and all(each.is_title for each in blocks[start:position])
+            if is_untold and all(each.style != "level" for each in lists[depth:]):
+                # The title above has no text yet, so it heads this section, and it is what ended the one before.
+                blocks[start].closes += [earlier for _, earlier in outline[depth:-1]]
+                outline[depth:], depth = outline[-1:], depth + 1
         block.parent = outline[depth - 1][1] if depth else None
         block.closes = [start for _, start in outline[depth:] if start != block.parent]
         outline = [*outline[:depth][-_OPEN_LISTS:], *((marker, position) for marker in [*level, *markers])]
@@ -111,6 +121,12 @@ def read_blocks(lines: Sequence[Line], symbols: Symbols) -> list[Block]:
         block.section = " ".join(next(named, "").split()).rstrip(" .:-–—") or None
     _mark_report(blocks)
     return blocks
+
+
+def _is_division(title: Marker, marker: Marker, uses: Counter[str]) -> bool:
+    """Tell whether a title such as `Article 8` outranks a marker such as `Section 801`, as the rarer of the two."""
+    is_named = not (title.is_item or marker.is_item or title.style.startswith(("dotted", "tab", "fig", "map")))
+    return is_named and uses[title.style] < uses[marker.style]
 
 
 def _mark_report(blocks: Sequence[Block]) -> None:
@@ -194,6 +210,8 @@ def _wraps(before: Line, block: Block, full_width: float, title_lines: int) -> b
         return True
     if re.match(r"[^\W\d_]{2}|[^\W\d_] ", line.text) and line.text[0].islower():
         return is_open and (is_unfinished or not (before.prominent and not line.prominent))
+    if is_open and not line.apart and pattern("zone").fullmatch(fold(line.text)) and title_lines:
+        return True  # the `District` of a title that is broken before it
     if line.apart or (line.page is None and len(before.text) > 130) or line.style != before.style:
         return False
     if before.prominent != line.prominent or (before.text.isupper() != line.text.isupper() and not line.prominent):

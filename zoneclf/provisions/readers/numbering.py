@@ -38,12 +38,17 @@ class Marker(NamedTuple):
     is_item: bool = False
     symbol: str = ""  # the UA of `Article UA 1`
 
+    @property
+    def is_decimal(self) -> bool:
+        """Whether it is `4.2`, `§ 4.2` or `Section 4.2`, which a document may mix in one series."""
+        return self.style in ("dotted", "§", "sec") and len(self.number) > 1
+
 
 def lists_kept(marker: Marker, outline: Sequence[Marker], *, stands_out: bool) -> int:
     """Give how many of the open lists stay open after a marker. Only an item that stands out can end a section."""
     kept = len(outline)
     for depth, earlier in reversed(list(enumerate(outline))):
-        is_alike = marker.style == earlier.style
+        is_alike = marker.style == earlier.style or (marker.is_decimal and earlier.is_decimal)
         is_in_article = marker.style == "dotted" and earlier.style != "level" and not earlier.is_item  # Art. 7, 7.1
         if marker.style == "level":  # one of the same level may be a subheading, which only its wording tells
             is_top = marker.number == (0,) or (marker.number == (1,) and outline[0].style != "level")
