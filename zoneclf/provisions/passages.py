@@ -1,6 +1,7 @@
 """Chooses each district's passage among the sections that may be its own."""
 
 import math
+import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -55,6 +56,8 @@ def find_passages(name: str, lines: Sequence[Line], districts: Iterable[District
     passages = {}
     for district, (parts, confidence) in chosen.items():
         text = " ".join([*(_text(document, part, taken) for part in parts), "; ".join(uses.get(district, []))]).strip()
+        if not re.search(r"[^\W\d_]{3}", text):  # nothing but symbols
+            continue
         page, section = document.blocks[parts[0].start].line.page, document.blocks[parts[0].position].section
         fit, by_name = parts[0].mention.fit, parts[0].mention.name
         how = "name" if not fit else "symbol and name" if by_name else "class" if fit == Fit.CLASS else "symbol"
@@ -126,7 +129,7 @@ def _parts(document: Document, found: Sequence[Opening], belief: Beliefs, alone:
             statements += [each] * (is_prose and not document.blocks[each.position].is_row)
     parts = [best, *sections[:1]]
     for each in statements:
-        if len(parts) < 3 - best.features["title"] and all(
+        if len(parts) < 3 - (best.features["title"] and not sections) and all(
             each.end <= part.start or part.end <= each.start for part in parts
         ):
             parts.append(each)
