@@ -6,6 +6,7 @@ from typing import Annotated, Unpack
 
 from zoneclf.db import Row
 from zoneclf.errors import InputError
+from zoneclf.models.registry import AUTO_READING
 from zoneclf.options import checked, pick
 from zoneclf.pipeline.context import Context
 from zoneclf.pipeline.embed import EmbedOptions
@@ -50,6 +51,7 @@ def demo(**options: Unpack[DemoOptions]) -> DemoResult:
                 )
         folder.mkdir(parents=True, exist_ok=True)
         file = write_file(folder / "synthetic-towns.gpkg", recipe)
-        result = run(context, file, plan=PLAN, replace=True, retrain="on-change", **pick(options, EmbedOptions))
+        reading = {"encoder": AUTO_READING.encoder} | pick(options, EmbedOptions)  # one download serves all models
+        result = run(context, file, plan=PLAN, replace=True, retrain="on-change", **reading)
         scores = evaluate(context, model=["auto", "linear", "cheb"], folds=5, repeats=1)
         return DemoResult(result, scores, report(context, folder / "report.html"))

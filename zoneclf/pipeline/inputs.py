@@ -32,12 +32,13 @@ def are_as_for(context: Context, model: Row) -> bool:
     return all(model[key] == (settings | reading)[key] for key in ("encoder_id", "words", "tolerance_m", "gap_m"))
 
 
-def side_by_side(server_work: Callable[[], Any], own_work: Callable[[], Any]) -> None:
-    """Let a second thread wait for the server while this one computes."""
-    with ThreadPoolExecutor(1) as thread:
-        waiting = thread.submit(server_work)
+def side_by_side(own_work: Callable[[], Any], *server_work: Callable[[], Any]) -> None:
+    """Let other threads wait for the server while this one computes."""
+    with ThreadPoolExecutor(len(server_work)) as threads:
+        waiting = list(map(threads.submit, server_work))
         own_work()
-        waiting.result()
+        for each in waiting:
+            each.result()
 
 
 def refresh(context: Context, inputs: Row) -> GraphSource:

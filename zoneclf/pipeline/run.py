@@ -57,7 +57,8 @@ def run(context: Context, files: Files = (), **options: Unpack[RunOptions]) -> R
     _check_model(context, options)
     with context.locked():
         ingested = _ingest(context, files, pick(options, IngestOptions))
-        inputs.side_by_side(partial(_graph, context, options), partial(_embed, context, options))
+        linking = partial(graph, context, **pick(options, GraphOptions))
+        inputs.side_by_side(partial(_embed, context, options), linking, partial(refresh_shapes, context))
         due = due_for_run(context, options)
         trained = carry_out(context, due) if due else None
         return RunResult(ingested, trained, predict_as_is(context, pick(options, PredictOptions)))
@@ -92,11 +93,6 @@ def _ingest(context: Context, files: Files, options: IngestOptions) -> IngestRes
         return ingest(context, files, **options)
     edited, supplied = ingest_edited(context), ingest(context, **options) if options else None
     return edited + supplied if edited and supplied else edited or supplied
-
-
-def _graph(context: Context, options: RunOptions) -> None:
-    graph(context, **pick(options, GraphOptions))
-    refresh_shapes(context)
 
 
 def _embed(context: Context, options: RunOptions) -> None:
