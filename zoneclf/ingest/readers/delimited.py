@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -45,7 +46,7 @@ def layers(copy: Path, encoding: str | None) -> list[Layer]:
     with original.open(encoding="utf-8") as lines, table.open("w", encoding="utf-8", newline="") as rewritten:
         header, geometry, rows = _header(lines)
         header[geometry] = _GEOMETRY_COLUMN
-        first = next(rows := _checked_rows(rows, len(header), geometry), [])
+        first = next(rows := _checked_rows(rows, len(header), geometry, _ends_its_line(original)), [])
         csv.writer(rewritten).writerows(itertools.chain([header, first], rows))
     layer = gdal.parsed_layer(
         table, copy.stem, GEOM_POSSIBLE_NAMES=_GEOMETRY_COLUMN, KEEP_GEOM_COLUMNS="NO", HEADERS="YES", SEPARATOR="COMMA"
@@ -99,7 +100,14 @@ def _place(rows: list[list[str]]) -> tuple[int, int, int] | None:
     return (sum(map(bool, rows[widest[0]])), widest[0], column) if widest else None
 
 
-def _checked_rows(rows: Iterator[list[str]], width: int, geometry: int) -> Iterator[list[str]]:
+def _ends_its_line(file: Path) -> bool:
+    """Tell a whole file, whose last geometry is merely faulty, from one that breaks off."""
+    with file.open("rb") as opened:
+        opened.seek(-1, os.SEEK_END)
+        return opened.read() in (b"\n", b"\r")
+
+
+def _checked_rows(rows: Iterator[list[str]], width: int, geometry: int, is_whole: bool) -> Iterator[list[str]]:
     row: list[str] = []
     for number, row in enumerate(rows, 1):
         if any(map(str.strip, row[width:])):
@@ -109,7 +117,7 @@ def _checked_rows(rows: Iterator[list[str]], width: int, geometry: int) -> Itera
             raise InputError(f"Row {number} has a quotation mark that is never closed. Close or remove it.")
         if any(map(str.strip, row)):
             yield [cell.replace("\0", "").strip() for cell in row]
-    if (last := "".join(row[geometry : geometry + 1])).count("(") > last.count(")"):
+    if not is_whole and (last := "".join(row[geometry : geometry + 1])).count("(") > last.count(")"):
         raise InputError("The file is cut short in the middle of a geometry. Copy or export it again.")
 
 
