@@ -27,14 +27,6 @@ def register(database: Database, name: str, long_text: str) -> int:
         return int(tx.value("embeddings.find_encoder", **key))
 
 
-def preload(database: Database, name: str) -> None:
-    """Download, prepare and load an encoder ahead of its first use. Any thread may do it, and nothing is stored."""
-    from zoneclf.embedding import encoder
-
-    name = sources.full_name(name)
-    encoder.load(name, revision_of(database, name))
-
-
 def revision_of(database: Database, full_name: str) -> str:
     """Give the revision that this database works with, else the present one. An unknown encoder is refused."""
     with database.transaction() as tx:
